@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import jpnb
-from jpnb.cli.evaluate import present
-from jpnb.cli.reporting import add_report_options, check_report_output
+from jpnb.cli.commands.evaluate import present
+from jpnb.cli.options.reports import add_report_options, check_report_output
 from jpnb.cli.terminal import inert, prepare_streams
 
 

@@ -11,16 +11,16 @@ if TYPE_CHECKING:
     from jpnb.classifier import load as load
     from jpnb.errors import JpnbError as JpnbError
     from jpnb.errors import LimitError as LimitError
-    from jpnb.evaluation.pruning_sweep import sweep as sweep
-    from jpnb.explanation import Explanation as Explanation
+    from jpnb.evaluation.pruning.grid import sweep as sweep
+    from jpnb.inspection.explanation import Explanation as Explanation
     from jpnb.mail import Mail as Mail
     from jpnb.mail import read_mail as read_mail
-    from jpnb.prediction import Prediction as Prediction
     from jpnb.reports.evaluation import Evaluation as Evaluation
     from jpnb.reports.evaluation import evaluate as evaluate
     from jpnb.reports.pruning import PruningReport as PruningReport
     from jpnb.reports.pruning import prune as prune
     from jpnb.reports.vocabulary import VocabularyReport as VocabularyReport
+    from jpnb.scoring.prediction import Prediction as Prediction
     from jpnb.settings import Settings as Settings
     from jpnb.sources import Corpus as Corpus
     from jpnb.sources import read_corpus as read_corpus
@@ -32,11 +32,11 @@ _HOMES = {
     "Classifier": "classifier",
     "Corpus": "sources",
     "Evaluation": "reports.evaluation",
-    "Explanation": "explanation",
+    "Explanation": "inspection.explanation",
     "JpnbError": "errors",
     "LimitError": "errors",
     "Mail": "mail",
-    "Prediction": "prediction",
+    "Prediction": "scoring.prediction",
     "PruningReport": "reports.pruning",
     "Settings": "settings",
     "Vectorizer": "vectorizer",
@@ -48,7 +48,7 @@ _HOMES = {
     "read_corpus": "sources",
     "read_documents": "sources",
     "read_mail": "mail",
-    "sweep": "evaluation.pruning_sweep",
+    "sweep": "evaluation.pruning.grid",
 }
 __all__ = list(_HOMES)
 

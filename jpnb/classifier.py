@@ -12,27 +12,36 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from jpnb import store
-from jpnb.arrays import Floats
-from jpnb.batch import Batch
+from jpnb._estimator import Estimator
+from jpnb._utils.arrays import Floats
+from jpnb._utils.files import StrPath, locked
+from jpnb._utils.labels import Label
+from jpnb.counting.batch import Batch
+from jpnb.counting.pipeline import LabelledBatch, Texts, as_item, encode_stream, gather, is_single
 from jpnb.errors import JpnbError, LimitError, NotTrainedError
-from jpnb.estimator import Estimator
-from jpnb.feed import Piece, Texts, as_item, feed, gather, is_single
-from jpnb.files import StrPath, locked
-from jpnb.labels import Label
-from jpnb.lessons import Forgotten, Learned, Lessons, Rule, adding, forgetting, learning, merge
 from jpnb.models.base import log
-from jpnb.prediction import Prediction, predictions
-from jpnb.recipe import Recipe
+from jpnb.persistence import model_file as store
+from jpnb.scoring.features import FeatureSpec
+from jpnb.scoring.prediction import Prediction, predictions
+from jpnb.scoring.state import ModelState
 from jpnb.settings import TEXTBOOK
-from jpnb.text.fields import Content
-from jpnb.trained import Trained
+from jpnb.text.mail_text import Content
+from jpnb.training.incremental import (
+    Forgotten,
+    Learned,
+    Lessons,
+    Rule,
+    adding,
+    forgetting,
+    learning,
+    merge,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from jpnb.explanation import Explanation
-    from jpnb.tokens import Token
+    from jpnb.inspection.explanation import Explanation
+    from jpnb.inspection.token_trace import Token
 
 # Held while a classifier changes. It is not an attribute, since a lock cannot be pickled.
 CHANGING = threading.RLock()
@@ -47,7 +56,7 @@ class Classifier(Estimator):
     'ham'
     """
 
-    _trained: Trained | None = None
+    _state: ModelState | None = None
     _lessons: Lessons | None = None
     _has_new_settings = False
 
@@ -57,22 +66,24 @@ class Classifier(Estimator):
         return cls(model, **TEXTBOOK | {k: v for k, v in settings.items() if v is not None})
 
     @classmethod
-    def from_trained(cls, trained: Trained) -> Self:
-        classifier = cls(**trained.requested.as_dict())
-        classifier._trained = trained
+    def from_state(cls, state: ModelState) -> Self:
+        classifier = cls(**state.requested.as_dict())
+        classifier._state = state
         return classifier
 
     # Training
 
     def fit(self, texts: Texts, labels: Iterable[Label] | None = None) -> Self:
         """Start afresh, and count every row. A source's documents bring their own labels."""
-        from jpnb.training import train
+        from jpnb.training.fit import train
 
-        recipe = Recipe.of(self)
-        pieces = feed(texts, recipe.analyzer, self, labels=labels, labelled=True, to_count=True)
-        trained = train(self.but(), recipe, pieces)
+        features = FeatureSpec.of(self)
+        pieces = encode_stream(
+            texts, features.analyzer, self, labels=labels, labelled=True, to_count=True
+        )
+        state = train(self.but(), features, pieces)
         with CHANGING:
-            self._trained, self._lessons, self._has_new_settings = trained, None, False
+            self._state, self._lessons, self._has_new_settings = state, None, False
         return self
 
     def partial_fit(
@@ -96,15 +107,17 @@ class Classifier(Estimator):
     def _teach(self, texts: Texts, labels: Iterable[Label] | None, rule: Rule) -> Counter[str]:
         with CHANGING:
             if self._lessons is None or self._has_new_settings:
-                self._lessons = Lessons(self.trained)
-            analyzer, labelled = self._lessons.trained.recipe.analyzer, rule is not forgetting
-            pieces = feed(texts, analyzer, self, labels=labels, labelled=labelled, to_count=True)
+                self._lessons = Lessons(self.state_)
+            analyzer, labelled = self._lessons.state_.features.analyzer, rule is not forgetting
+            pieces = encode_stream(
+                texts, analyzer, self, labels=labels, labelled=labelled, to_count=True
+            )
             return self._lessons.take(pieces, rule)
 
     def merge(self, *others: "Classifier") -> Self:
         """Add other classifiers' counts to ours. Our settings stay."""
         with CHANGING:
-            self._trained = merge([self.trained, *(other.trained for other in others)])
+            self._state = merge([self.state_, *(other.state_ for other in others)])
         return self
 
     def set_params(self, **changes: Any) -> Self:
@@ -114,18 +127,18 @@ class Classifier(Estimator):
             return super().set_params(**changes)
 
     @property
-    def trained(self) -> Trained:
+    def state_(self) -> ModelState:
         """The model as it stands, with every lesson and setting applied."""
-        if self._lessons or self._has_new_settings or self._trained is None:
+        if self._lessons or self._has_new_settings or self._state is None:
             with CHANGING:
                 if self._lessons:
-                    self._trained, self._lessons = self._lessons.settle(), None
-                if self._trained is None:
-                    self._trained = Trained.empty(self.but())
+                    self._state, self._lessons = self._lessons.settle(), None
+                if self._state is None:
+                    self._state = ModelState.empty(self.but())
                 elif self._has_new_settings:
-                    self._trained = self._trained.adjusted(self.but())
+                    self._state = self._state.adjusted(self.but())
                 self._has_new_settings = False
-        return self._trained
+        return self._state
 
     # Answers
 
@@ -138,9 +151,9 @@ class Classifier(Estimator):
 
     def classify_all(self, texts: Texts) -> Iterator[Prediction]:
         """Stream an answer for each document. One past a limit is unsure, with a `refusal`."""
-        trained = self.trained
-        for piece in feed(texts, trained.recipe.analyzer, self):
-            yield from predictions(trained, piece)
+        state = self.state_
+        for piece in encode_stream(texts, state.features.analyzer, self):
+            yield from predictions(state, piece)
 
     def predict(self, texts: Texts) -> NDArray[Any]:
         """The best label of each text, sure or not."""
@@ -148,20 +161,20 @@ class Classifier(Estimator):
 
     def predict_proba(self, texts: Texts) -> Floats:
         """A row for each text, and a column for each of `classes_`."""
-        return self._table(texts, lambda trained, batch: trained.score(batch).probabilities)
+        return self._table(texts, lambda state, batch: state.score(batch).probabilities)
 
     def predict_log_proba(self, texts: Texts) -> Floats:
         return log(self.predict_proba(texts))
 
     def log_scores(self, texts: Texts) -> Floats:
         """ln of the model's own score, uncalibrated: the joint probability, or the χ² tail."""
-        return self._table(texts, Trained.log_scores)
+        return self._table(texts, ModelState.log_scores)
 
-    def _table(self, texts: Texts, compute: Callable[[Trained, Batch], Floats]) -> Floats:
-        trained = self._ready()
-        pieces = map(Piece.accepted, feed(texts, trained.recipe.analyzer, self))
-        tables = [compute(trained, piece.batch) for piece in pieces]
-        return np.concatenate([np.empty((0, len(trained.labels))), *tables])
+    def _table(self, texts: Texts, compute: Callable[[ModelState, Batch], Floats]) -> Floats:
+        state = self._ready()
+        pieces = map(LabelledBatch.accepted, encode_stream(texts, state.features.analyzer, self))
+        tables = [compute(state, piece.batch) for piece in pieces]
+        return np.concatenate([np.empty((0, len(state.labels))), *tables])
 
     def score(self, texts: Texts, labels: Iterable[Label]) -> float:
         """The share of texts whose best label is right."""
@@ -172,20 +185,20 @@ class Classifier(Estimator):
 
     def explain(self, text: Content, against: Label | None = None) -> "Explanation":
         """The terms for the best label and for its rival, by default the runner-up."""
-        from jpnb.explanation import explain
+        from jpnb.inspection.explanation import explain
 
         return explain(self._ready(), as_item(0, text).content, against)
 
     def tokenize(self, text: Content) -> list["Token"]:
         """Each term of a text, in order, and why it is kept or dropped. Needs no training."""
-        from jpnb.tokens import tokenize
+        from jpnb.inspection.token_trace import tokenize
 
-        return tokenize(self.trained, text)
+        return tokenize(self.state_, text)
 
     def encode(self, texts: Texts) -> Batch:
         """Tokenize once. The batch stands in for the texts wherever they are counted alike."""
-        recipe = self.trained.recipe if self.__sklearn_is_fitted__() else Recipe.of(self)
-        return gather(texts, recipe.analyzer, self)
+        features = self.state_.features if self.__sklearn_is_fitted__() else FeatureSpec.of(self)
+        return gather(texts, features.analyzer, self)
 
     # The model itself
 
@@ -198,28 +211,28 @@ class Classifier(Estimator):
         self, top: int | None = None, *, label: Label = None, against: Label = None
     ) -> "pd.DataFrame":
         """Each label's terms, the most telling first, with their log-odds and counts."""
-        from jpnb.log_odds import log_odds_table
+        from jpnb.inspection.log_odds import log_odds_table
 
         return log_odds_table(self._ready(), top=top, label=label, against=against)
 
     def info(self) -> dict[str, Any]:
         """Labels, settings, thresholds, versions, and what tuning found."""
-        from jpnb.description import describe
+        from jpnb.inspection.info import describe
 
-        return describe(self.trained)
+        return describe(self.state_)
 
     def save(self, path: StrPath, *, scoring_only: bool = False) -> None:
         """Write the model. For `scoring_only`, leave out dropped terms and the ledger."""
-        store.save(self.trained.exported() if scoring_only else self.trained, path)
+        store.save(self.state_.exported() if scoring_only else self.state_, path)
 
-    def _ready(self) -> Trained:
-        trained = self.trained
-        if not trained.labels:
+    def _ready(self) -> ModelState:
+        state = self.state_
+        if not state.labels:
             raise NotTrainedError("The classifier is not trained yet. Call fit or learn first.")
-        return trained
+        return state
 
     def __sklearn_is_fitted__(self) -> bool:
-        return bool(self._lessons or (self._trained and self._trained.labels))
+        return bool(self._lessons or (self._state and self._state.labels))
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags
@@ -236,7 +249,7 @@ def several(texts: Any) -> Any:
 
 def load(path: StrPath, *, analyzer: store.Function | None = None) -> Classifier:
     """Open a saved model. One that was made with your own `analyzer` needs it again."""
-    return Classifier.from_trained(store.load(path, analyzer))
+    return Classifier.from_state(store.load(path, analyzer))
 
 
 @contextmanager
@@ -255,7 +268,7 @@ def edit(
     with locked(path):
         is_new = create is not None and not Path(path).exists()
         classifier = create if create and is_new else load(path, analyzer=analyzer)
-        before = classifier.trained
+        before = classifier.state_
         yield classifier
-        if is_new or classifier.trained is not before:
+        if is_new or classifier.state_ is not before:
             classifier.save(path)

@@ -6,8 +6,8 @@ from dataclasses import KW_ONLY, dataclass, fields
 from numbers import Integral, Real
 from typing import Any
 
+from jpnb._utils.files import StrPath
 from jpnb.errors import JpnbError
-from jpnb.files import StrPath
 
 WordList = StrPath | Iterable[StrPath] | None
 

@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix, vstack
 
-from jpnb.arrays import locate
+from jpnb._estimator import Estimator
+from jpnb._utils.arrays import locate
+from jpnb._utils.labels import Label
+from jpnb.counting.pipeline import LabelledBatch, Texts, encode_stream, gather
 from jpnb.errors import JpnbError, NotTrainedError
-from jpnb.estimator import Estimator
-from jpnb.feed import Piece, Texts, feed, gather
-from jpnb.labels import Label
-from jpnb.recipe import Recipe
+from jpnb.scoring.defaults import resolve
+from jpnb.scoring.features import FeatureSpec
 from jpnb.text.terms import KINDS, told_apart
-from jpnb.training import count
-from jpnb.tuning.result import resolve
-from jpnb.vocabulary import kept_places, select
+from jpnb.training.fit import count
+from jpnb.vocabulary.selection import kept_places, select
 
 
 class Vectorizer(Estimator):
@@ -30,21 +30,23 @@ class Vectorizer(Estimator):
         """Only `max_evenness` and `max_terms` need the labels."""
         if labels is None and (self.max_evenness < 1 or self.max_terms):
             raise JpnbError("max_evenness and max_terms compare the labels. Give them to fit.")
-        recipe = Recipe.of(self)
+        features = FeatureSpec.of(self)
         given = repeat(0) if labels is None else labels
-        pieces = feed(texts, recipe.analyzer, self, labels=given, labelled=True, to_count=True)
+        pieces = encode_stream(
+            texts, features.analyzer, self, labels=given, labelled=True, to_count=True
+        )
         counts, _ = count(pieces, None)
-        kept = kept_places(select(counts, recipe.lists.apply(counts.terms), resolve(self, {})))
+        kept = kept_places(select(counts, features.lists.apply(counts.terms), resolve(self, {})))
         if not len(kept):
             raise JpnbError("The vocabulary is empty. Lower min_df, or add documents.")
-        self.analyzer_, self.terms_ = recipe.analyzer, counts.terms.take(kept)
+        self.analyzer_, self.terms_ = features.analyzer, counts.terms.take(kept)
         return self
 
     def transform(self, texts: Texts) -> csr_matrix:
         if not hasattr(self, "terms_"):
             raise NotTrainedError("The vectorizer has no vocabulary yet. Call fit first.")
         parts = [csr_matrix((0, len(self.terms_)))]
-        for batch, _, _ in map(Piece.accepted, feed(texts, self.analyzer_, self)):
+        for batch, _, _ in map(LabelledBatch.accepted, encode_stream(texts, self.analyzer_, self)):
             places, known = locate(self.terms_.ids, batch.terms.ids)
             matrix = batch.matrix.keep(known).renumber(places[known])
             values = np.ones(len(matrix.values)) if self.count_once else matrix.values
@@ -53,7 +55,7 @@ class Vectorizer(Estimator):
         return vstack(parts, format="csr")
 
     def fit_transform(self, texts: Texts, labels: Iterable[Label] | None = None) -> csr_matrix:
-        batch = gather(texts, Recipe.of(self).analyzer, self)
+        batch = gather(texts, FeatureSpec.of(self).analyzer, self)
         return self.fit(batch, labels).transform(batch)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[Any]:

@@ -94,7 +94,7 @@ def table_of():
     """Gives a classifier's counts and ledger as plain values, to compare."""
 
     def table(classifier):
-        counts, ledger = classifier.trained.counts, classifier.trained.ledger
+        counts, ledger = classifier.state_.counts, classifier.state_.ledger
         columns = counts.terms.ids[counts.owners], counts.codes, counts.df, counts.tf
         return {
             "documents": dict(zip(counts.labels, counts.documents.tolist(), strict=True)),

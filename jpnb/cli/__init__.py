@@ -72,7 +72,7 @@ def dispatch(arguments: list[str]) -> int | None:
     name = arguments[0] if arguments else "--help"
     if name not in COMMANDS:
         overview().parse_args([name])
-    command = import_module(f"{__name__}.{name}")
+    command = import_module(f"{__name__}.commands.{name}")
     parser = Parser(
         prog=f"jpnb {name}",
         description=command.__doc__,

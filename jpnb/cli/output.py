@@ -63,7 +63,7 @@ def print_json(value: Any) -> None:
 
 
 def print_csv(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    from jpnb.reports.spreadsheet import write_csv
+    from jpnb.sources.tables.writing import write_csv
 
     if sys.stdout.isatty():
         header = list(map(inert, header))

@@ -8,11 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from jpnb.arrays import Ints, Mask
+from jpnb._utils.arrays import Ints, Mask
+from jpnb._utils.labels import Label, as_label, label_codes, match_label, sorted_labels
 from jpnb.errors import JpnbError, LimitError
-from jpnb.labels import Label, as_label, label_codes, match_label, sorted_labels
 from jpnb.sources import Corpus, Document, Source, read_documents
-from jpnb.text.fields import counted_text
+from jpnb.text.mail_text import counted_text
 
 PARTS = {
     **dict.fromkeys(("train", "training", "学習", "学習用", "訓練", "訓練用"), "train"),

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import precision_recall_fscore_support
 
-from jpnb.arrays import Floats, Ints, Mask
+from jpnb._utils.arrays import Floats, Ints, Mask
+from jpnb.evaluation.cross_validation import Answers
 from jpnb.evaluation.dataset import Dataset
-from jpnb.evaluation.trials import Answers
-from jpnb.evaluation.uncertainty import share
+from jpnb.evaluation.intervals import share
 
 BINS = 10
 # As in scikit-learn, a probability of zero costs much but not everything.

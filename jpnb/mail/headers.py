@@ -4,8 +4,8 @@ import re
 from binascii import a2b_qp
 from itertools import groupby
 
-from jpnb.decoding import decode
-from jpnb.mail.transfer import decode_base64
+from jpnb._utils.charsets import decode
+from jpnb.mail.transfer_encoding import decode_base64
 
 # Mailers leave "?" unencoded in JIS text, and a header cut short loses the closing "?=".
 _ENCODED_WORD = re.compile(

@@ -13,7 +13,7 @@ from jpnb import limits
 from jpnb.errors import LimitError
 from jpnb.mail.headers import parameter_text, parameters
 from jpnb.mail.stamp import unstamp
-from jpnb.mail.transfer import decode_body
+from jpnb.mail.transfer_encoding import decode_body
 
 _NAMES = rb"(?i:(subject|from|content-(?:type|disposition|transfer-encoding)))[ \t]*+:"
 _WANTED_HEADER = re.compile(rb"\n%s(.*+(?:\n[ \t].*+)*+)" % _NAMES)

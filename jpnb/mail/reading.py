@@ -22,7 +22,7 @@ def read_mail(source: "bytes | bytearray | memoryview | str | os.PathLike[str] |
     ('見積①', 'Hello')
     """
     # Compiling the parser's patterns takes milliseconds that commands without mail should not pay.
-    from jpnb.mail.content import read_message
+    from jpnb.mail.body import read_message
 
     try:
         data = _bytes_of(source)
@@ -43,7 +43,7 @@ def _bytes_of(source: object) -> bytes:
 
     from email.message import Message
 
-    from jpnb.mail.flatten import flatten
+    from jpnb.mail.from_stdlib import flatten
 
     if isinstance(source, Message):
         return flatten(source)

@@ -7,12 +7,12 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from jpnb.arrays import Floats, Ints, Mask, Matrix, sum_ranges
-from jpnb.association import unevenness
-from jpnb.counts import Counts
+from jpnb._utils.arrays import Floats, Ints, Mask, Matrix, sum_ranges
+from jpnb.counting.counts import Counts
 from jpnb.errors import JpnbError
 from jpnb.settings import Settings
 from jpnb.text.terms import TOP_BIT
+from jpnb.vocabulary.measures import unevenness
 
 Summary = dict[str, NDArray[Any]]
 Examples = Callable[[], tuple[Matrix, Ints]]

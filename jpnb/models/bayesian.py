@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from jpnb.arrays import Floats, Ints, Matrix
+from jpnb._utils.arrays import Floats, Ints, Matrix
 from jpnb.models.base import Totals
 from jpnb.models.multinomial import Multinomial
 

@@ -4,8 +4,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from jpnb.arrays import Floats, Ints
-from jpnb.counts import Counts
+from jpnb._utils.arrays import Floats, Ints
+from jpnb.counting.counts import Counts
 from jpnb.models.base import Examples, Model, Summary, Totals, log
 
 

@@ -1,7 +1,7 @@
 """Complement naive Bayes (Rennie, Shih, Teevan and Karger, 2003)."""
 
-from jpnb.arrays import Floats
-from jpnb.counts import Counts
+from jpnb._utils.arrays import Floats
+from jpnb.counting.counts import Counts
 from jpnb.models.multinomial import Multinomial
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from jpnb.arrays import Floats
-from jpnb.counts import Counts
+from jpnb._utils.arrays import Floats
+from jpnb.counting.counts import Counts
 from jpnb.models.base import Totals
 from jpnb.models.weighted import Weighted
 

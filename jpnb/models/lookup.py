@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from jpnb.arrays import Ints, locate
-from jpnb.batch import Batch
-from jpnb.counts import Counts
+from jpnb._utils.arrays import Ints, locate
+from jpnb.counting.batch import Batch
+from jpnb.counting.counts import Counts
 from jpnb.models.base import Lookup
-from jpnb.vocabulary import Reason
+from jpnb.vocabulary.selection import Reason
 
 
 def look_up(batch: Batch, counts: Counts, reasons: Ints) -> Lookup:

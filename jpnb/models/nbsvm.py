@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from jpnb.arrays import Floats, Mask, Matrix, sum_ranges
-from jpnb.counts import Counts
+from jpnb._utils.arrays import Floats, Mask, Matrix, sum_ranges
+from jpnb.counting.counts import Counts
 from jpnb.errors import JpnbError, LimitError
 from jpnb.limits import NBSVM_WEIGHTS
 from jpnb.models.base import Examples, Model, Summary, Totals

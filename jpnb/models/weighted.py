@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from jpnb.arrays import Floats
-from jpnb.counts import Counts
+from jpnb._utils.arrays import Floats
+from jpnb.counting.counts import Counts
 from jpnb.models.base import Model
 
 

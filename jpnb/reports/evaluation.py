@@ -7,19 +7,19 @@ from typing import Any
 import pandas as pd
 
 from jpnb import limits
+from jpnb._utils.files import StrPath
+from jpnb._utils.labels import Label
 from jpnb.errors import JpnbError
+from jpnb.evaluation.candidates import Models, classifiers_for, suitable
+from jpnb.evaluation.compare import Findings, Study
 from jpnb.evaluation.dataset import Dataset
-from jpnb.evaluation.entrants import Models, classifiers_for, suitable
-from jpnb.evaluation.study import Findings, Study
-from jpnb.files import StrPath
-from jpnb.labels import Label
-from jpnb.reports.evaluation_page import evaluation_page
-from jpnb.reports.page import plain
-from jpnb.reports.saving import save_report, sheet_of
-from jpnb.reports.spreadsheet import Rows
+from jpnb.reports.export import save_report, sheet_of
+from jpnb.reports.html.evaluation import evaluation_page
+from jpnb.reports.html.render import plain
 from jpnb.settings import check_range
 from jpnb.sources import Corpus, Source
-from jpnb.training import check_labels
+from jpnb.sources.tables.writing import Rows
+from jpnb.training.fit import check_labels
 
 PER_MODEL = ("labels", "confusions", "reliability")
 OF_THE_CORPUS = ("giveaways", "suspects", "conflicts", "duplicates")

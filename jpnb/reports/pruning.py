@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from jpnb._utils.files import StrPath, replacing
+from jpnb._utils.labels import Label
 from jpnb.classifier import Classifier
+from jpnb.counting.pipeline import Texts
 from jpnb.errors import JpnbError
-from jpnb.evaluation.pruning import MODELS, Pruning, study_pruning
-from jpnb.feed import Texts
-from jpnb.files import StrPath, replacing
-from jpnb.labels import Label
-from jpnb.reports.charts import Axis, LineChart, Point, Series
-from jpnb.reports.page import plain, render, translate
-from jpnb.reports.saving import save_report, sheet_of
-from jpnb.reports.spreadsheet import Rows
-from jpnb.tuning.search import FOLDS
+from jpnb.evaluation.pruning.curves import MODELS, Pruning, study_pruning
+from jpnb.reports.export import save_report, sheet_of
+from jpnb.reports.html.charts import Axis, LineChart, Point, Series
+from jpnb.reports.html.render import plain, render, translate
+from jpnb.sources.tables.writing import Rows
+from jpnb.training.search import FOLDS
 
 TABLES = ("curves", "funnel", "general_words", "telling_stopwords", "doubtful_words")
 ROWS_ON_PAGE = 1000

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from jpnb._utils.files import StrPath
+from jpnb._utils.labels import Label
 from jpnb.classifier import Classifier
-from jpnb.feed import Item, Texts, as_item, column, with_labels
-from jpnb.files import StrPath
-from jpnb.labels import Label
-from jpnb.log_odds import COLUMNS, PRIOR_STRENGTH, Columns, LogOdds, log_odds_table
-from jpnb.recipe import term_names
-from jpnb.reports.saving import save_report
+from jpnb.counting.pipeline import Item, Texts, as_item, column, with_labels
+from jpnb.inspection.log_odds import COLUMNS, PRIOR_STRENGTH, Columns, LogOdds, log_odds_table
+from jpnb.reports.export import save_report
+from jpnb.scoring.features import term_names
 from jpnb.text.clean import clean
-from jpnb.vocabulary import Reason, named
+from jpnb.vocabulary.selection import Reason, named
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +49,7 @@ class VocabularyReport:
         label: Label = None,
         against: Label = None,
     ) -> None:
-        self.odds = LogOdds(classifier.trained)
+        self.odds = LogOdds(classifier.state_)
         self.top, self.label, self.against = top, label, against
         self.contrasts = self.odds.contrasts(label, against)
         self.documents: list[Item] = []
@@ -60,8 +60,8 @@ class VocabularyReport:
     @property
     def terms(self) -> "pd.DataFrame":
         """A row for each label and term."""
-        trained = self.odds.trained
-        return log_odds_table(trained, top=self.top, label=self.label, against=self.against)
+        state = self.odds.state_
+        return log_odds_table(state, top=self.top, label=self.label, against=self.against)
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
         """The rows of `terms`, as a stream."""
@@ -69,22 +69,22 @@ class VocabularyReport:
 
     def look_up(self, word: str) -> list[Finding]:
         """The terms that a word stands for, in any spelling. A longer phrase gives its pairs."""
-        odds, recipe = self.odds, self.odds.trained.recipe
-        written = word if recipe.analyzer.function else clean(word).strip()
-        if written in recipe.analyzer.phrases:
+        odds, features = self.odds, self.odds.state_.features
+        written = word if features.analyzer.function else clean(word).strip()
+        if written in features.analyzer.phrases:
             return [Finding(written, "stop phrase", [])]
         # Out of its context, MeCab may cut or read a word in another way than the corpus did.
         terms = odds.counts.terms
         lemmas = {(each.lemma,) for each in terms.words if each.surface == written}
-        is_named = named(terms, term_names([word], recipe.analyzer) | lemmas)
+        is_named = named(terms, term_names([word], features.analyzer) | lemmas)
         places = (is_named & odds.glossary.is_words).nonzero()[0]
         places = places.take(np.argsort(-odds.counts.total_df.take(places), kind="stable"))
         by_term = zip(*(rows_of(odds.columns(c, places)) for c in self.contrasts), strict=True)
         findings = []
-        for reason, rows in zip(odds.trained.reasons.take(places), by_term, strict=True):
+        for reason, rows in zip(odds.state_.reasons.take(places), by_term, strict=True):
             records = sorted(map(record, rows), key=lambda each: -each["z"])
             findings.append(Finding(records[0]["term"], str(Reason(reason)), records))
-        is_whole = odds.trained.ledger is not None
+        is_whole = odds.state_.ledger is not None
         return findings or [Finding(written, "not seen" if is_whole else "not seen or dropped", [])]
 
     def save(self, path: StrPath, *, lang: str = "en") -> None:
@@ -106,7 +106,7 @@ class VocabularyReport:
         }
 
     def to_html(self, lang: str = "en") -> str:
-        from jpnb.reports.vocabulary_page import vocabulary_page
+        from jpnb.reports.html.vocabulary import vocabulary_page
 
         return vocabulary_page(self.odds, self.contrasts, self.documents, self.top or 0, lang)
 

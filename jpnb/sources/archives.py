@@ -8,7 +8,7 @@ from functools import partial
 from typing import IO, TYPE_CHECKING
 
 from jpnb import limits
-from jpnb.decoding import decode
+from jpnb._utils.charsets import decode
 from jpnb.errors import JpnbError
 from jpnb.sources.folders import Member, Parts
 from jpnb.sources.locations import readable_name

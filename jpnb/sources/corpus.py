@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from jpnb.mail import Mail, read_mail
+from jpnb.sources.dispatch import read_locations
 from jpnb.sources.document import Column, Request
 from jpnb.sources.locations import Source, locate
-from jpnb.sources.reading import read_locations
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -2,12 +2,12 @@
 
 from enum import Enum, auto
 
-from jpnb.sources.delimited import looks_delimited
 from jpnb.sources.document import Request
-from jpnb.sources.json_lines import looks_like_json_lines
 from jpnb.sources.locations import STDIN
-from jpnb.sources.messages import count_headers, looks_like_mbox
+from jpnb.sources.mbox import count_headers, looks_like_mbox
 from jpnb.sources.streams import UTF16_MARKS, Input, suffix_of
+from jpnb.sources.tables.delimited import looks_delimited
+from jpnb.sources.tables.json_lines import looks_like_json_lines
 
 
 class Format(Enum):

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from jpnb.decoding import decode
+from jpnb._utils.charsets import decode
+from jpnb._utils.files import StrPath
 from jpnb.errors import JpnbError
-from jpnb.files import StrPath
 from jpnb.sources.document import clean_label
 
 STDIN = "-"

@@ -13,7 +13,7 @@ from pathlib import Path, PurePath
 from typing import IO, Any
 
 from jpnb import limits
-from jpnb.decoding import decode
+from jpnb._utils.charsets import decode
 from jpnb.errors import JpnbError, LimitError
 from jpnb.sources.locations import STDIN, readable_name
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from jpnb.arrays import Ids, Ints
+from jpnb._utils.arrays import Ids, Ints
 from jpnb.errors import JpnbError
 from jpnb.text.clean import ATOM, clean
 from jpnb.text.dictionary import UserDictionary

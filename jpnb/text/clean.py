@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from jpnb.arrays import Ints
+from jpnb._utils.arrays import Ints
 from jpnb.text.characters import AS_KATAKANA, AS_LATIN, compose_marks, plain
 from jpnb.text.hosts import host_of, host_terms
 

@@ -15,10 +15,10 @@ import fugashi
 import unidic_lite
 from xxhash import xxh3_64_hexdigest
 
+from jpnb._utils.files import StrPath
 from jpnb.errors import JpnbError
-from jpnb.files import StrPath
 from jpnb.text.clean import clean
-from jpnb.text.lists import read_rows
+from jpnb.text.list_files import read_rows
 
 SYSTEM_DICTIONARY = f"unidic-lite {unidic_lite.VERSION}"
 LEMMA_FIELD = 7

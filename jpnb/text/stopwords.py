@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from jpnb.files import StrPath
+from jpnb._utils.files import StrPath
 from jpnb.settings import BUILT_IN_LISTS
 from jpnb.text.clean import clean
 from jpnb.text.dictionary import UserDictionary
-from jpnb.text.lists import read_rows
+from jpnb.text.list_files import read_rows
 from jpnb.text.tokenizer import sentences, tokenizer_for
 
 # Auxiliary verbs stay, since they carry negation and tense, and so do marks such as 【 and ★.

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from jpnb.arrays import Ids, Ints, bounds_of, group, group_numbers
+from jpnb._utils.arrays import Ids, Ints, bounds_of, group, group_numbers
 from jpnb.text.words import BETWEEN_WORDS, NUMBER, Word
 
 NO_WORD = -1

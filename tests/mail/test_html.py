@@ -1,6 +1,6 @@
 import pytest
 
-from jpnb.mail.html import read_html
+from jpnb.mail.html.text import read_html
 
 # Long markup is prepared before parsing, and must read the same.
 PADDINGS = pytest.mark.parametrize("padding", ["", "<wbr>" * 1001], ids=["short", "long"])

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from jpnb.errors import JpnbError
-from jpnb.reports import page as pages
-from jpnb.reports.charts import Axis, LineChart, Point, Scale, Series
-from jpnb.reports.saving import save_report
+from jpnb.reports.export import save_report
+from jpnb.reports.html import render as pages
+from jpnb.reports.html.charts import Axis, LineChart, Point, Scale, Series
 
 HOSTILE = "</script><img src=x onerror=alert(1)>\"'<!--"
 TEMPLATE = """{% extends "base.html" %}{% import "parts.html" as parts %}

@@ -3,7 +3,7 @@ import re
 import pytest
 
 import jpnb
-from jpnb.reports import vocabulary_page
+from jpnb.reports.html import vocabulary as vocabulary_page
 
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from jpnb.errors import JpnbError
-from jpnb.sources import messages, read_corpus, read_documents, source_paths
+from jpnb.sources import mbox as messages
+from jpnb.sources import read_corpus, read_documents, source_paths
 
 OPENING = "http://news.example.com/1/\n2012-04-26T16:55:00+0900\n"
 FILES = {

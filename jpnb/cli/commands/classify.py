@@ -1,0 +1,166 @@
+"""Label documents: one row for each, in input order.
+
+With -o and one table as the source, the output is that table with the results appended.
+
+examples:
+  jpnb classify mail.jpnb --text "至急ご確認ください"
+  jpnb classify inquiries.jpnb new.xlsx -o sorted.xlsx
+  jpnb classify mail.jpnb Inbox.mbox --format jsonl
+"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import jpnb
+from jpnb._utils.files import replacing
+from jpnb.cli import FAILURE, UsageError
+from jpnb.cli.options.inputs import (
+    add_model,
+    add_sources,
+    reading,
+    refuse_to_overwrite_input,
+    report_skipped,
+)
+from jpnb.cli.options.settings import add_workers, working
+from jpnb.cli.output import json_line, print_csv, print_json, print_table
+from jpnb.cli.progress import Progress
+from jpnb.cli.terminal import notice
+
+if TYPE_CHECKING:
+    from jpnb import Classifier, Prediction
+    from jpnb.sources import Document
+
+COLUMNS = ("id", "label", "probability", "unsure", "probabilities")
+PREVIEW_CHARACTERS = 24
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_model(parser)
+    add_sources(parser, labelled=False, or_text=True)
+    parser.add_argument("-o", "--output", type=Path, help="a .csv, .tsv, .xlsx or .jsonl file")
+    parser.add_argument("--format", choices=("table", "jsonl", "csv"), default="table")
+    parser.add_argument("--top", type=int, metavar="K", help="list only the K likeliest labels")
+    add_workers(parser)
+
+
+class Run:
+    """One pass of a classifier over documents, which remembers whether any was refused."""
+
+    def __init__(self, classifier: "Classifier", top: int | None) -> None:
+        self.classifier, self.top, self.status = classifier, top, 0
+
+    def predictions(self, documents: Iterable["Document"]) -> Iterator["Prediction"]:
+        for prediction in self.classifier.classify_all(documents):
+            if prediction.refusal:
+                notice(f"jpnb: document {prediction.id} is unsure, as {prediction.refusal}")
+                self.status = FAILURE
+            yield prediction
+
+    def records(self, documents: Iterable["Document"]) -> Iterator[dict[str, Any]]:
+        for each in self.predictions(documents):
+            record = {name: getattr(each, name) for name in COLUMNS}
+            if self.top:
+                record["probabilities"] = dict(each.top(self.top))
+            yield record | ({"scores": each.scores} if each.scores else {})
+
+    def csv_rows(self, documents: Iterable["Document"]) -> Iterator[list[Any]]:
+        for record in self.records(documents):
+            yield [*(record[n] for n in COLUMNS[:3]), *(json_line(record[n]) for n in COLUMNS[3:])]
+
+    def table_rows(self, documents: Iterable["Document"]) -> Iterator[list[Any]]:
+        previews: deque[str] = deque()
+
+        def noting(document: "Document") -> "Document":
+            text = document.content if isinstance(document.content, str) else ""
+            previews.append(" ".join(text[:PREVIEW_CHARACTERS].split()))
+            return document
+
+        for each in self.predictions(map(noting, documents)):
+            label = str(each.label) if each.probabilities else ""
+            row = [str(each.id), label, each.probability, "yes" if each.unsure else "no"]
+            yield [*row, *self.runners_up(each), previews.popleft()]
+
+    def runners_up(self, prediction: "Prediction") -> list[str]:
+        if not self.top:
+            return []
+        return [", ".join(f"{label} {p:.3f}" for label, p in prediction.top(self.top)[1:])]
+
+    def annotate(self, options: Namespace) -> None:
+        from jpnb.sources.tables.annotate import save_annotated
+
+        details = ["next"] if self.top else [f"p({each})" for each in self.classifier.state_.labels]
+        skipped: Counter[str] = Counter()
+        with Progress("Classifying") as progress:
+
+            def cells(documents: Iterable["Document"]) -> Iterator[list[Any]]:
+                for each in self.predictions(progress.track(documents)):
+                    more = self.runners_up(each) or each.probabilities.values()
+                    yield [each.label, each.probability, each.unsure, *more]
+
+            save_annotated(
+                options.sources[0],
+                options.output,
+                [*COLUMNS[1:4], *details],
+                cells,
+                text_column=options.text_column,
+                skipped=skipped,
+                usual_columns=self.classifier.text_columns,
+            )
+        report_skipped(skipped)
+
+    def save(self, documents: Iterable["Document"], path: Path) -> None:
+        from jpnb.sources.tables.writing import save_table
+
+        if path.suffix.lower() != ".jsonl":
+            save_table(path, COLUMNS, self.csv_rows(documents))
+            return
+        with replacing(path) as file:
+            file.writelines(f"{json_line(record)}\n".encode() for record in self.records(documents))
+
+    def show(self, documents: Iterable["Document"], form: str) -> None:
+        if form == "jsonl":
+            for record in self.records(documents):
+                print_json(record)
+        elif form == "csv":
+            print_csv(COLUMNS, self.csv_rows(documents))
+        else:
+            header = [*COLUMNS[:4], *["next"] * bool(self.top), "text"]
+            print_table(header, self.table_rows(documents))
+
+
+def run(options: Namespace) -> int:
+    output = options.output
+    if options.top is not None and options.top < 1:
+        raise UsageError("--top must be 1 or more.")
+    refuse_to_overwrite_input(output, options)
+    with working(jpnb.load(options.model_file), options) as classifier:
+        this = Run(classifier, options.top)
+        if fills_in_table(options):
+            this.annotate(options)
+        else:
+            on_screen = output is None and sys.stdout.isatty()
+            with reading(
+                options, "Classifying", classifier, show_progress=not on_screen
+            ) as documents:
+                if output:
+                    this.save(documents, output)
+                else:
+                    this.show(documents, options.format)
+    if output:
+        notice(f"Saved {output}")
+    return this.status
+
+
+def fills_in_table(options: Namespace) -> bool:
+    if options.output is None or options.output.suffix.lower() == ".jsonl" or options.text:
+        return False
+    from jpnb.sources.tables.annotate import is_table
+
+    tables = [is_table(source, text_column=options.text_column) for source in options.sources]
+    if any(tables) and len(tables) > 1:
+        raise UsageError("-o copies one table with its results. Classify each table on its own.")
+    return any(tables)

@@ -1,0 +1,1 @@
+"""Documents → batches of terms → counts, and the ledger of what was counted."""

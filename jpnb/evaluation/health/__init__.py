@@ -1,0 +1,1 @@
+"""Whether a corpus deserves its score: copies, wrong labels and leaks."""

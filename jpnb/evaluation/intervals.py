@@ -1,0 +1,63 @@
+"""How far chance could move a figure. Documents of one group tend to be right or wrong together."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import special
+
+from jpnb._utils.arrays import Ints, Mask
+
+ERROR_RATE = 0.05
+
+
+class Share(NamedTuple):
+    """A proportion and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+def share(hits: Mask, groups: Ints) -> Share:
+    """Wilson's interval, on as many independent documents as the groups are worth.
+
+    >>> [round(each, 3) for each in share(np.arange(100) < 90, np.arange(100))]
+    [0.9, 0.826, 0.945]
+    """
+    p, z = float(hits.mean()), special.ndtri(1 - ERROR_RATE / 2)
+    pull = z * z / effective_size(hits, groups)
+    centre, reach = p + pull / 2, np.sqrt(pull * p * (1 - p) + pull * pull / 4)
+    low, high = (centre - reach) / (1 + pull), (centre + reach) / (1 + pull)
+    return Share(p, float(np.clip(low, 0, p)), float(np.clip(high, p, 1)))
+
+
+def effective_size(hits: Mask, groups: Ints) -> float:
+    """Korn and Graubard's size: from the variance between groups, less for having few of them."""
+    _, members, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    count, p = len(hits), hits.mean()
+    if len(sizes) == 1:
+        return 1.0
+    variance = ((np.bincount(members, hits) - p * sizes) ** 2).sum() / count**2
+    # Where the groups show no spread at all, assume that their members always agree.
+    size = min(p * (1 - p) / variance, count) if variance > 1e-18 else count**2 / (sizes @ sizes)
+    t_documents, t_groups = special.stdtrit([count - 1, len(sizes) - 1], 1 - ERROR_RATE / 2)
+    return max(float(size * (t_documents / t_groups) ** 2), 1.0)
+
+
+def p_value(first: Mask, second: Mask, groups: Ints) -> float:
+    """How often equally good models would differ this much, in either direction.
+
+    Each group's difference is as likely to have either sign. With one document in each group,
+    this is McNemar's exact test.
+    """
+    differences = np.bincount(groups, first.astype(int) - second).astype(int)
+    sizes, counts = np.unique(np.abs(differences[differences != 0]), return_counts=True)
+    # The characteristic function of a sum of ±size is a product of cosines.
+    total = int(sizes @ counts)
+    angles = 2 * np.pi * np.arange(2 * total + 1) / (2 * total + 1)
+    spectrum = np.ones(len(angles))
+    for size, count in zip(sizes, counts, strict=True):
+        spectrum *= np.cos(size * angles) ** count
+    chances = np.fft.fftshift(np.fft.ifft(spectrum).real)
+    as_far = np.abs(np.arange(-total, total + 1)) >= abs(differences.sum())
+    return float(np.clip(chances[as_far].sum(), 0, 1))

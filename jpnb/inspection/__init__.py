@@ -1,0 +1,1 @@
+"""A model → explanations, token traces, log-odds and facts about it."""

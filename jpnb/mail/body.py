@@ -1,0 +1,104 @@
+"""Choose the parts of a message that a mail program would show, and gather their text."""
+
+import re
+
+from jpnb import limits
+from jpnb._utils.charsets import decode
+from jpnb.errors import LimitError
+from jpnb.mail.headers import header_text, sender
+from jpnb.mail.message import Mail
+from jpnb.mail.mime import Part, parse
+
+# Data for programs, which would bring dates and routes into the text.
+_NOT_PROSE = (b"text/calendar", b"text/css", b"text/rfc822-headers", b"text/vcard", b"text/x-vcard")
+_META_CHARSET = re.compile(rb"""(?i)<meta\s[^<>]{0,200}?charset\s*+=[\s"']*+([\w-]++)""")
+_HTML_OPENING = re.compile(r"(?i)\s*+<(?:!doctype html|html|head|body)\b")
+
+
+def read_message(data: bytes) -> Mail:
+    """Decode a message, or raise `LimitError`."""
+    root = parse(data)
+    parts = list(root.walk())
+    charset = next((part.charset for part in parts if part.charset), None)
+    name, address = sender(root.headers.get(b"from", b""), charset)
+    reader = _BodyReader(root)
+    body = reader.text(root)
+    return Mail(
+        subject=header_text(root.headers.get(b"subject", b""), charset),
+        body=body,
+        filenames=[filename for part in parts if (filename := part.filename(charset))],
+        sender_name=name,
+        sender_address=address,
+        links=list(dict.fromkeys(reader.links)),
+    )
+
+
+class _BodyReader:
+    def __init__(self, root: Part) -> None:
+        self.root = root
+        self.links: list[str] = []
+        self.characters = 0
+
+    def text(self, part: Part) -> str:
+        if not part.children:
+            return self._leaf_text(part) if self._is_shown(part) else ""
+        if part.type == b"multipart/alternative":
+            # People see the HTML, so spammers fill the plain text with a decoy.
+            best_first = sorted(part.children, key=_has_html)[::-1]
+            return next(filter(None, map(self.text, best_first)), "")
+        return "\n\n".join(filter(None, map(self.text, part.children)))
+
+    def _is_shown(self, part: Part) -> bool:
+        # A multipart without parts has lost its boundaries; its body is all the text there is.
+        if not part.type.startswith((b"text/", b"multipart/")) or part.type in _NOT_PROSE:
+            return False
+        if not part.filename(None):
+            return part is self.root or not part.is_attachment()
+        if part is self.root:
+            return not part.is_attachment()
+        return part.disposition.lower().startswith(b"inline")
+
+    def _leaf_text(self, part: Part) -> str:
+        pieces = part.content()
+        is_html = part.type == b"text/html"
+        charset = part.charset
+        if is_html and not charset and (meta := _META_CHARSET.search(pieces[0], 0, 4096)):
+            charset = meta[1].decode()
+        text = "".join(decode(piece, charset) for piece in pieces)
+        self.characters += len(text)
+        if self.characters > limits.DOCUMENT_CHARACTERS:
+            raise LimitError(
+                "The message's text is longer than the limit of "
+                f"{limits.DOCUMENT_CHARACTERS:,} characters."
+            )
+        if is_html or _HTML_OPENING.match(text):
+            from jpnb.mail.html.text import read_html  # Plain mail does without turbohtml's import.
+
+            text, links = read_html(text)
+            self.links += links
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        if not is_html and part.parameters.get(b"format", b"").lower() == b"flowed":
+            text = _unflow(text, part.parameters.get(b"delsp", b"").lower() == b"yes")
+        return text.rstrip().lstrip("\n")
+
+
+def _has_html(part: Part) -> bool:
+    return any(inner.type == b"text/html" for inner in part.walk())
+
+
+def _unflow(text: str, delete_space: bool) -> str:
+    """Join the lines that format=flowed (RFC 3676) broke: those that end in a space."""
+    pieces: list[str] = []
+    open_quotes = None
+    for line in text.split("\n"):
+        content = line.lstrip(">")
+        quotes = line[: len(line) - len(content)]
+        content = content.removeprefix(" ")
+        is_signature = content == "-- "
+        if quotes != open_quotes or is_signature:
+            pieces.append(f"\n{quotes} " if quotes else "\n")
+        flows = content.endswith(" ") and not is_signature
+        pieces.append(content[:-1] if flows and delete_space else content)
+        open_quotes = quotes if flows else None
+    return "".join(pieces)

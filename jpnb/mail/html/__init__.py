@@ -1,0 +1,1 @@
+"""An HTML body → the text and links that its reader sees."""

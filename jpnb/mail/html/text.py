@@ -1,0 +1,61 @@
+"""The text and the links that an HTML body shows."""
+
+import re
+from itertools import accumulate
+
+import turbohtml
+
+from jpnb import limits
+from jpnb.errors import LimitError
+from jpnb.mail.html.visibility import remove_hidden
+
+_NEVER_SHOWN = "script, style, title, template, iframe, noembed, noframes, datalist, rp, rt"
+# turbohtml would draw these as grids, bullets and indents, or not know them for blocks.
+_BLOCKS = (
+    "table", "caption", "thead", "tbody", "tfoot", "tr", "td", "th", "ul", "ol", "menu", "dir",
+    "li", "dl", "dt", "dd", "blockquote", "center", "hr", "form", "fieldset", "legend", "option",
+    "address", "details", "summary", "figure", "figcaption",
+)  # fmt: skip
+_FORMATTING = "a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
+# As in CSS, a line break in the source between wide characters is no space.
+_BREAK_IN_JAPANESE = re.compile(r"\n(?<=[^\x00-\u2fff]\n)[ \t]*(?=[^\x00-\u2fff])")
+_PREFORMATTED = re.compile("<[pP][rR][eE]")
+# Markup below both sizes cannot grow large in the parser, and is parsed as it is.
+_MANY_TAGS = 1000
+_MANY_CHARACTERS = 100_000
+
+
+def read_html(markup: str) -> tuple[str, list[str]]:
+    """Return the visible text and the targets of the visible links, or raise `LimitError`.
+
+    >>> read_html('<p>ご<b>利用</b><i hidden>雑音</i><br>明細<p><a href="https://a.example/">確認')
+    ('ご利用\\n明細\\n\\n確認', ['https://a.example/'])
+    """
+    if len(markup) > _MANY_CHARACTERS or markup.count("<") > _MANY_TAGS:
+        markup = _tame(markup)
+    if _PREFORMATTED.search(markup) is None:
+        markup = _BREAK_IN_JAPANESE.sub("", markup.replace("\r\n", "\n"))
+    document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
+    css = "\n".join(element.text for element in document.iter_elements("style"))
+    document.remove(_NEVER_SHOWN)
+    remove_hidden(document, css)
+    anchors = document.iter_elements(("a", "x-a", "area"))
+    links = dict.fromkeys((anchor.attr("href") or "").strip() for anchor in anchors)
+    for element in list(document.iter_elements(_BLOCKS)):
+        element.tag = "div"
+    return document.to_text(), list(filter(None, links))
+
+
+def _tame(markup: str) -> str:
+    """Refuse markup that nests too deeply, and keep the parser from multiplying the rest."""
+    # Counted here because the parser, like a browser, flattens what lies below 512 levels.
+    slashes = re.findall(
+        rf"(?i)<(/?)(?:{_FORMATTING}|div|span|table|[ou]l|blockquote)[\s>]", markup
+    )
+    depth = max(accumulate(-1 if slash else 1 for slash in slashes), default=0)
+    if depth > limits.HTML_DEPTH:
+        raise LimitError(
+            f"The message's HTML nests deeper than the limit of {limits.HTML_DEPTH:,} levels."
+        )
+    # HTML reopens every unclosed <b> or <font> in each later paragraph, but not an <x-b>.
+    return re.sub(rf"(?i)<(/?)(?=(?:{_FORMATTING})[\s/>])", r"<\1x-", markup)

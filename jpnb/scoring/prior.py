@@ -1,0 +1,35 @@
+"""What is expected of a document before it is read."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from jpnb._utils.arrays import Floats
+from jpnb._utils.labels import Label
+from jpnb.counting.counts import Counts
+from jpnb.errors import JpnbError
+from jpnb.scoring.thresholds import by_known_label
+from jpnb.settings import Settings
+
+
+def log_prior(settings: Settings, counts: Counts) -> Floats:
+    """A column with a row for each label."""
+    weights = prior_weights(settings, counts.labels)
+    if weights is None:
+        weights = np.maximum(counts.documents, 0.5)
+    return np.log(weights / weights.sum())[:, None]
+
+
+def prior_weights(settings: Settings, labels: Sequence[Label]) -> Floats | None:
+    """None if the prior is to be learned."""
+    prior = settings.prior
+    if isinstance(prior, str) or not labels:
+        return None if isinstance(prior, str) and prior == "learned" else np.ones(len(labels))
+    if isinstance(prior, Mapping):
+        known = by_known_label(prior, labels)
+        prior = [known[label] for label in labels if label in known]
+    if len(prior) != len(labels):
+        raise JpnbError(
+            f"The prior does not fit the labels. Give a weight for each of {list(labels)!r:.200}."
+        )
+    return np.array(prior, dtype=float)

@@ -1,0 +1,1 @@
+"""Long-running mail work: the spamd server and the IMAP sorter."""

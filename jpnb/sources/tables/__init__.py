@@ -1,0 +1,1 @@
+"""Tables in and out: CSV, workbooks, JSON Lines and DataFrames."""

@@ -1,1 +1,0 @@
-"""A bounded sample of the corpus → folds, settings and calibration."""

@@ -1,0 +1,120 @@
+"""Feature selection: which terms a model uses, and why it leaves out each of the others."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from jpnb._utils.arrays import Ints, Mask
+from jpnb.counting.counts import Counts
+from jpnb.settings import Settings
+from jpnb.text.terms import CLOSING_BIT, NO_WORD, TOP_BIT, Terms
+from jpnb.vocabulary.measures import chi_squared, mutual_information, unevenness
+
+Lemmas = frozenset[tuple[str, ...]]
+"""Terms by name: one lemma for a word, two for a pair."""
+
+
+class Reason(IntEnum):
+    """What became of a term. The first rule that drops it gives the reason. Files hold these."""
+
+    KEPT = 0
+    NOT_IN_VOCABULARY = 1
+    STOPWORD = 2
+    PART_OF_SPEECH = 3
+    TOO_RARE = 4
+    TOO_GENERAL = 5
+    OVER_THE_CAP = 6
+    CLOSING_UNUSED = 7
+
+    def __str__(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+
+class Listing(NamedTuple):
+    """What the word lists say of each term. It does not depend on the counts."""
+
+    reasons: Ints
+    pinned: Mask
+
+    def take(self, places: Ints) -> "Listing":
+        return Listing(self.reasons.take(places), self.pinned.take(places))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class WordLists:
+    stopwords: frozenset[str] = frozenset()
+    stop_pos: frozenset[str] = frozenset()
+    pinned: Lemmas = frozenset()
+    fixed: Lemmas | None = None
+
+    def apply(self, terms: Terms) -> Listing:
+        if self.fixed is not None:
+            pinned = named(terms, self.fixed | self.pinned)
+            return Listing(np.where(pinned, np.int8(0), np.int8(Reason.NOT_IN_VOCABULARY)), pinned)
+        reasons = np.zeros(len(terms), dtype=np.int8)
+        if self.stopwords or self.stop_pos:
+            of_word = [self.reason_for(word.lemma, word.pos) for word in terms.words]
+            # A pair goes only if both its words do: が|減る says more than 減る. The value added
+            # at the end is the one that NO_WORD finds.
+            first = np.array([*of_word, Reason.KEPT], dtype=np.int8).take(terms.first)
+            second = np.array([*of_word, max(Reason)], dtype=np.int8).take(terms.second)
+            reasons = np.minimum(first, second)
+        return Listing(reasons, named(terms, self.pinned))
+
+    def reason_for(self, lemma: str, pos: str) -> Reason:
+        if lemma in self.stopwords:
+            return Reason.STOPWORD
+        return Reason.PART_OF_SPEECH if pos in self.stop_pos else Reason.KEPT
+
+
+def named(terms: Terms, names: Lemmas) -> Mask:
+    """Which terms have one of these names, whatever their parts of speech."""
+    if not names:
+        return np.zeros(len(terms), dtype=bool)
+    number = {lemma: n for n, lemma in enumerate({each for name in names for each in name}, 1)}
+    of_word = np.array([*(number.get(word.lemma, NO_WORD) for word in terms.words), 0])
+    base = len(number) + 2
+    wanted = [number[name[0]] * base + sum(number[each] for each in name[1:]) for name in names]
+    return np.isin(of_word.take(terms.first) * base + of_word.take(terms.second), wanted)
+
+
+def select(counts: Counts, listing: Listing, settings: Settings) -> Ints:
+    """The `Reason` of each term."""
+    reasons = listing.reasons.copy()
+    reasons[listing.pinned] = Reason.KEPT
+
+    def drop(terms: Mask, reason: Reason) -> None:
+        np.putmask(reasons, terms & (reasons == Reason.KEPT.value) & ~listing.pinned, reason.value)
+
+    if settings.closing_words == 0:
+        start, end = counts.terms.ids.searchsorted(
+            np.array([CLOSING_BIT, TOP_BIT], dtype=np.uint64)
+        )
+        reasons[start:end] = Reason.CLOSING_UNUSED
+    drop(counts.total_df < (settings.min_df or 1), Reason.TOO_RARE)
+    # Pinned or not, a term that only a held-out fold holds is unknown.
+    reasons[listing.pinned & (counts.total_df == 0)] = Reason.TOO_RARE
+    if settings.min_tf > 1:
+        drop(counts.by_term(counts.tf) < settings.min_tf, Reason.TOO_RARE)
+    if settings.max_evenness < 1:
+        drop(1 - unevenness(counts) > settings.max_evenness, Reason.TOO_GENERAL)
+    if settings.max_terms is not None:
+        kept = kept_places(reasons)
+        measure = chi_squared if settings.rank_by == "chi2" else mutual_information
+        merit = np.where(listing.pinned.take(kept), np.inf, measure(counts.take(kept)))
+        surplus = np.zeros(len(counts), dtype=bool)
+        surplus[kept[np.argsort(-merit, kind="stable")[settings.max_terms :]]] = True
+        drop(surplus, Reason.OVER_THE_CAP)
+    return reasons
+
+
+def view_of(settings: Settings) -> tuple[object, ...]:
+    """All that `select` reads of the settings."""
+    names = "min_df", "min_tf", "max_evenness", "max_terms", "rank_by", "closing_words"
+    return tuple(getattr(settings, name) for name in names)
+
+
+def kept_places(reasons: Ints) -> Ints:
+    return (reasons == Reason.KEPT.value).nonzero()[0]

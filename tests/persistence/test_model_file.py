@@ -1,0 +1,193 @@
+import json
+import os
+import pickle
+import shutil
+import stat
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import jpnb
+from jpnb.persistence import container
+
+VERSION_1 = Path(__file__).parents[1] / "model_files"
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
+
+
+@pytest.fixture
+def model(mail_model, tmp_path):
+    return shutil.copy(mail_model, tmp_path / "model.jpnb")
+
+
+def rewritten(path, change):
+    """Change a file's content, and give it a valid checksum."""
+    header, arrays = container.read(path)
+    change(header, arrays)
+    with path.open("wb") as file:
+        container.write(file, header, arrays)
+    return path
+
+
+@pytest.mark.parametrize("name", ["multinomial", "bernoulli", "nbsvm"])
+def test_version_1_files_open_whole(name):
+    """Never regenerate these files: they stand for the models that users have."""
+    expected = json.loads((VERSION_1 / "v1-expected.json").read_text(encoding="utf-8"))
+    classifier = jpnb.load(VERSION_1 / f"v1-{name}.jpnb")
+    for text, probabilities in expected[name]["answers"].items():
+        assert classifier.classify(text).probabilities == pytest.approx(probabilities, abs=1e-9)
+    info = classifier.info()
+    assert all(info[key] == value for key, value in expected[name]["info"].items())
+    if info["can_learn"]:
+        assert classifier.forget(expected["training"]) == (info["documents"], 0)
+        assert not any(classifier.info()["terms"].values())
+
+
+def test_settings_survive(sample, tmp_path):
+    texts, labels = sample[0], [int(label == "spam") for label in sample[1]]
+    given = {"prior": {0: 3, 1: 1}, "thresholds": {1: 0.8}, "stopwords": ["mail", "確認"]}
+    jpnb.Classifier(**given, keep=["を"]).fit(texts, labels).save(tmp_path / "model")
+    loaded = jpnb.load(tmp_path / "model")
+    assert {name: loaded.get_params()[name] for name in given} == given
+    loaded.learn("確認を", 0)
+    assert [t.status for t in loaded.tokenize("確認を") if t.kind == "word"] == ["stopword", "kept"]
+
+
+def test_a_scoring_only_model_is_small_and_scores_alike(sample, tmp_path):
+    classifier = jpnb.Classifier("bernoulli", max_terms=200).fit(*sample)
+    classifier.save(tmp_path / "whole")
+    classifier.save(tmp_path / "small", scoring_only=True)
+    assert (tmp_path / "small").stat().st_size < (tmp_path / "whole").stat().st_size / 10
+    small = jpnb.load(tmp_path / "small")
+    assert (small.predict_proba(sample[0]) == classifier.predict_proba(sample[0])).all()
+
+
+def test_a_model_holds_no_code_so_an_analyzer_must_be_given_again(tmp_path):
+    jpnb.Classifier.textbook(analyzer=list).fit(["a\n\ud800", "b"], [0, 1]).save(tmp_path / "model")
+    with pytest.raises(jpnb.JpnbError, match="analyzer list"):
+        jpnb.load(tmp_path / "model")
+    assert jpnb.load(tmp_path / "model", analyzer=list).explain("\ud800").label == 0
+
+
+@pytest.mark.parametrize("content", [b"", b"text,label\n", pickle.dumps(print)])
+def test_a_file_that_is_no_model(content, tmp_path):
+    (tmp_path / "model").write_bytes(content)
+    with pytest.raises(jpnb.JpnbError, match="model: is not a jpnb model"):
+        jpnb.load(tmp_path / "model")
+
+
+def test_a_newer_format_or_another_dictionary_is_refused(model):
+    for change in ({"dictionary": "ipadic"}, {"text_rules": 0}):
+        other = rewritten(model, lambda header, _, change=change: header.update(change))
+        with pytest.raises(jpnb.JpnbError, match="was made with the dictionary"):
+            jpnb.load(other)
+    model.write_bytes(container.MAGIC + b"\2" + model.read_bytes()[9:])
+    with pytest.raises(jpnb.JpnbError, match="Upgrade jpnb"):
+        jpnb.load(model)
+
+
+@given(st.data())
+def test_any_cut_or_changed_byte_is_noticed(mail_model, tmp_path_factory, data):
+    content, path = bytearray(mail_model.read_bytes()), tmp_path_factory.getbasetemp() / "damaged"
+    place = data.draw(st.integers(0, 40) | st.integers(0, len(content) - 1))
+    content[place] ^= data.draw(st.integers(1, 255))
+    path.write_bytes(content[:place] if data.draw(st.booleans()) else content)
+    with pytest.raises(jpnb.JpnbError, match="damaged: "):
+        jpnb.load(path)
+
+
+@settings(max_examples=300)
+@given(st.data())
+def test_a_wrongly_written_file_is_refused_or_usable(mail_model, tmp_path_factory, data):
+    def change(header, arrays):
+        if data.draw(st.booleans()):
+            name = data.draw(st.sampled_from(sorted(arrays)))
+            array = arrays[name]
+            arrays[name] = data.draw(
+                st.sampled_from([array[1:], array + 100, array * 1.0, array[None]])
+            )
+            return
+        key = data.draw(st.sampled_from(sorted(header)))
+        while isinstance(header[key], dict) and header[key] and data.draw(st.booleans()):
+            header, key = header[key], data.draw(st.sampled_from(sorted(header[key])))
+        header[key] = data.draw(st.sampled_from([None, -1, "os.system", [], [[1]], {}]))
+
+    path = rewritten(shutil.copy(mail_model, tmp_path_factory.getbasetemp() / "odd"), change)
+    with suppress(jpnb.JpnbError):
+        classifier = jpnb.load(path)
+        assert 0 <= classifier.explain("当選のお知らせ").prediction.probability <= 1
+        assert classifier.learn("新しい文", "ham").added == 1
+        assert classifier.info()["documents"]
+
+
+@posix
+def test_a_new_model_is_private_and_a_replaced_one_keeps_its_mode(model, tmp_path):
+    classifier = jpnb.load(model)
+    classifier.save(tmp_path / "new")
+    assert stat.S_IMODE((tmp_path / "new").stat().st_mode) == 0o600
+    model.chmod(0o640)
+    if os.geteuid() == 0:
+        os.chown(model, 1234, 4321)
+    before = model.stat()
+    (tmp_path / "link").symlink_to(model)
+    classifier.save(tmp_path / "link")
+    after = model.stat()
+    assert after.st_ino != before.st_ino
+    assert all(getattr(after, n) == getattr(before, n) for n in ("st_mode", "st_uid", "st_gid"))
+
+
+def test_an_error_while_editing_saves_nothing(model):
+    before = model.read_bytes()
+    with pytest.raises(ZeroDivisionError), jpnb.edit(model) as classifier:
+        classifier.learn("新しい文", "ham")
+        raise ZeroDivisionError
+    assert model.read_bytes() == before
+
+
+def test_eight_learners_at_once_all_count(tmp_path):
+    learners = []
+    for number in range(8):
+        (tmp_path / f"{number}.txt").write_text(f"第{number}の文", encoding="utf-8")
+        command = [sys.executable, "-m", "jpnb", "learn", "new.jpnb", f"ham={number}.txt"]
+        learners.append(subprocess.Popen(command, cwd=tmp_path))
+    assert [learner.wait() for learner in learners] == [0] * 8
+    assert jpnb.load(tmp_path / "new.jpnb").info()["documents"] == 8
+    assert not list(tmp_path.glob(".*"))
+
+
+@posix
+def test_a_full_disk_leaves_the_old_model(model, run_jpnb):
+    import resource
+
+    before = model.read_bytes()
+    result = run_jpnb(
+        *("learn", model, "ham=-"),
+        stdin="新しい文".encode(),
+        status=1,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+    )
+    assert b"nothing was changed" in result.stderr
+    assert model.read_bytes() == before
+    assert not list(model.parent.glob("*.tmp"))
+
+
+KILLED_WRITER = """
+import os, sys, jpnb
+with jpnb.edit(sys.argv[1]) as classifier:
+    classifier.learn("新しい文", "ham")
+    os.fsync = lambda descriptor: os._exit(9)
+"""
+
+
+def test_a_killed_writer_leaves_the_old_model_and_no_lasting_litter(model):
+    before = model.read_bytes()
+    assert subprocess.run([sys.executable, "-c", KILLED_WRITER, model]).returncode == 9
+    assert model.read_bytes() == before
+    assert list(model.parent.glob("*.tmp"))
+    with jpnb.edit(model) as classifier:
+        assert classifier.learn("新しい文", "ham").added == 1
+    assert not list(model.parent.glob("*.tmp"))
