@@ -6,7 +6,7 @@ from jpnb import limits
 from jpnb._utils.charsets import decode
 from jpnb.errors import LimitError
 from jpnb.mail.headers import header_text, sender
-from jpnb.mail.message import Mail
+from jpnb.mail.message import Anchor, Mail
 from jpnb.mail.mime import Part, parse
 
 # Data for programs, which would bring dates and routes into the text.
@@ -29,14 +29,21 @@ def read_message(data: bytes) -> Mail:
         filenames=[filename for part in parts if (filename := part.filename(charset))],
         sender_name=name,
         sender_address=address,
-        links=list(dict.fromkeys(reader.links)),
+        links=list(dict.fromkeys(anchor.target for anchor in reader.anchors)),
+        headers=root.route_headers(),
+        anchors=list(dict.fromkeys(reader.anchors)),
+        # An image part is most often the very image that the HTML shows.
+        images=max(reader.images, sum(map(_is_shown_image, parts))),
+        hidden_characters=reader.hidden_characters,
     )
 
 
 class _BodyReader:
     def __init__(self, root: Part) -> None:
         self.root = root
-        self.links: list[str] = []
+        self.anchors: list[Anchor] = []
+        self.images = 0
+        self.hidden_characters = 0
         self.characters = 0
 
     def text(self, part: Part) -> str:
@@ -74,13 +81,20 @@ class _BodyReader:
         if is_html or _HTML_OPENING.match(text):
             from jpnb.mail.html.text import read_html  # Plain mail does without turbohtml's import.
 
-            text, links = read_html(text)
-            self.links += links
+            page = read_html(text)
+            text = page.text
+            self.anchors += page.anchors
+            self.images += page.images
+            self.hidden_characters += page.hidden_characters
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         if not is_html and part.parameters.get(b"format", b"").lower() == b"flowed":
             text = _unflow(text, part.parameters.get(b"delsp", b"").lower() == b"yes")
         return text.rstrip().lstrip("\n")
+
+
+def _is_shown_image(part: Part) -> bool:
+    return part.type.startswith(b"image/") and not part.is_attachment()
 
 
 def _has_html(part: Part) -> bool:

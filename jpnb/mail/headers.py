@@ -2,6 +2,7 @@
 
 import re
 from binascii import a2b_qp
+from collections.abc import Iterator
 from itertools import groupby
 
 from jpnb._utils.charsets import decode
@@ -22,6 +23,11 @@ _SECTION = re.compile(rb"\*(\d{0,9})(\*?)")
 
 def header_text(value: bytes, charset: str | None = None) -> str:
     """Decode a header. `charset` is the body's: the best guess for text that is not encoded."""
+    return "".join(text for text, _ in _decoded_runs(value, charset)).strip(" ")
+
+
+def _decoded_runs(value: bytes, charset: str | None) -> Iterator[tuple[str, bool]]:
+    """Yield a header's text in pieces, each with whether it came from encoded-words."""
     pieces: list[tuple[str | None, bytes]] = []
     position = 0
     for word in _ENCODED_WORD.finditer(value):
@@ -34,11 +40,9 @@ def header_text(value: bytes, charset: str | None = None) -> str:
         position = word.end()
     pieces.append((None, value[position:]))
     # Neighbours in one charset are decoded together, since mailers split characters between them.
-    text = "".join(
-        decode(b"".join(data for _, data in run), label or charset)
-        for label, run in groupby(pieces, key=lambda piece: piece[0])
-    )
-    return re.sub(r"[\r\n\t]+", " ", text).strip(" ")
+    for run_charset, run in groupby(pieces, key=lambda piece: piece[0]):
+        text = decode(b"".join(data for _, data in run), run_charset or charset)
+        yield re.sub(r"[\r\n\t]+", " ", text), run_charset is not None
 
 
 def parameters(value: bytes) -> dict[bytes, bytes]:
@@ -73,17 +77,52 @@ def parameter_text(found: dict[bytes, bytes], name: bytes, charset: str | None =
 
 def sender(value: bytes, charset: str | None = None) -> tuple[str, str]:
     """Return the name and the address in a From header."""
-    text = header_text(value, charset)
-    # The last address is the real one: phishing puts another in the name.
+    runs = list(_decoded_runs(value, charset))
+    text = "".join(run for run, _ in runs)
+    plain = "".join(" " * len(run) if is_encoded else run for run, is_encoded in runs)
+    # Phishing puts a trusted address in the name or in a comment. But some mailers quote or encode
+    # the whole header, so those places are searched if there is no address outside them.
+    for searched in (_blank_asides(plain), plain, _blank_asides(text), text):
+        if "@" in searched and (found := _find_address(searched)):
+            break
+    else:
+        found = _find_address(text)
+    if found is None:
+        return _display_name(text), ""
+    before, after = text[: found.start()], text[found.end() :]
+    address = text[slice(*found.span(1))]
+    if "(" in address:
+        address = "".join(_blank_asides(address, quotes=False).split())
+    name = (before.strip() or after) if found[0].startswith("<") else before + after
+    return _display_name(name), address.strip()
+
+
+def _find_address(text: str) -> re.Match[str] | None:
     if bracketed := list(re.finditer(r"<([^<>]*+)(?:>|\Z)", text)):
         with_at = [match for match in bracketed if "@" in match[1]]
-        address = (with_at or bracketed)[-1]
-        name = text[: address.start()].strip() or text[address.end() :]
-        return _display_name(name), address[1].strip()
-    if address_match := re.search(r'(?<![^\s"(,])([^\s"(),@]++@[^\s"(),]++)', text):
-        name = text[: address_match.start()] + text[address_match.end() :]
-        return _display_name(name), address_match[1]
-    return _display_name(text), ""
+        return (with_at or bracketed)[-1]
+    return re.search(r'(?<![^\s"(),])([^\s"(),@]++\s*+@\s*+[^\s"(),]++)', text)
+
+
+def _blank_asides(text: str, *, quotes: bool = True) -> str:
+    """Put spaces in place of comments, which may nest, and of quoted strings."""
+    pieces = []
+    kept = opened = depth = 0
+    in_quotes = False
+    for mark in re.finditer(r'\\.|[()"]' if quotes else r"\\.|[()]", text):
+        was_inside = in_quotes or depth
+        if mark[0] == '"' and not depth:
+            in_quotes = not in_quotes
+        elif mark[0] == "(" and not in_quotes:
+            depth += 1
+        elif mark[0] == ")" and depth:
+            depth -= 1
+        if not was_inside:
+            opened = mark.start()
+        elif not (in_quotes or depth):
+            pieces += text[kept:opened], " " * (mark.end() - opened)
+            kept = mark.end()
+    return "".join(pieces) + text[kept:]
 
 
 def _display_name(text: str) -> str:

@@ -1,11 +1,48 @@
-"""A message, reduced to what a reader sees."""
+"""A message, reduced to what a reader sees and to the headers that tell who sent it."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+
+class Anchor(NamedTuple):
+    """A visible link of an HTML body."""
+
+    text: str
+    """What it shows. Empty for an image."""
+    target: str
 
 
 @dataclass(frozen=True, slots=True)
 class Mail:
-    """A decoded message. Its text is as written: the classifier normalises it later."""
+    """A decoded message. Its text is as written: the classifier normalises it later.
+
+    Two messages are equal if they show the same, by whatever route they came.
+
+    Attributes
+    ----------
+    subject, body : str
+        What a mail program shows. The body includes any quoted history and signature.
+    filenames : list of str
+        The names of the attachments.
+    sender_name, sender_address : str
+        The two halves of the From header.
+    links : list of str
+        The distinct targets of the HTML body's visible links.
+    refusal : str or None
+        Why the body was not read, if the message is past one of `jpnb.limits`.
+    headers : list of (str, str)
+        The headers on the route, the recipients, lists and authentication, topmost first.
+        Names are in lower case. Values are unfolded, with encoded-words left as they are.
+    anchors : list of (text, target)
+        The distinct visible links, each with the text that it shows.
+    images : int
+        How many images the body shows, not counting tracking pixels.
+    hidden_characters : int
+        How many characters, other than spaces, the HTML body hides. They are not in `body`.
+    """
 
     subject: str = ""
     body: str = ""
@@ -13,9 +50,11 @@ class Mail:
     sender_name: str = ""
     sender_address: str = ""
     links: list[str] = field(default_factory=list)
-    """The distinct targets of the HTML body's visible links."""
     refusal: str | None = None
-    """Why the body was not read, if the message is past one of `jpnb.limits`."""
+    headers: list[tuple[str, str]] = field(default_factory=list, compare=False, repr=False)
+    anchors: list[Anchor] = field(default_factory=list, compare=False, repr=False)
+    images: int = field(default=0, compare=False, repr=False)
+    hidden_characters: int = field(default=0, compare=False, repr=False)
 
     @property
     def sender(self) -> str:
@@ -23,3 +62,33 @@ class Mail:
         if self.sender_name and self.sender_address:
             return f"{self.sender_name} <{self.sender_address}>"
         return self.sender_name or self.sender_address
+
+    @property
+    def date(self) -> "datetime | None":
+        """The Date header or, failing that, the time of delivery. UTC if it names no zone."""
+        from datetime import UTC
+        from email.utils import parsedate_to_datetime
+
+        deliveries = [value.rpartition(";")[2] for value in self.get_all("received")]
+        for value in self.get_all("date") + deliveries:
+            try:
+                date = parsedate_to_datetime(value)
+            except (ValueError, OverflowError):
+                continue
+            return date if date.tzinfo else date.replace(tzinfo=UTC)
+        return None
+
+    def get_all(self, name: str) -> list[str]:
+        """Return the values of one of `headers`, topmost first.
+
+        Parameters
+        ----------
+        name : str
+            The header's name, in any case.
+
+        Returns
+        -------
+        list of str
+        """
+        name = name.lower()
+        return [value for key, value in self.headers if key == name]

@@ -8,8 +8,10 @@ copy an attachment.
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from itertools import islice
 
 from jpnb import limits
+from jpnb._utils.charsets import decode
 from jpnb.errors import LimitError
 from jpnb.mail.headers import parameter_text, parameters
 from jpnb.mail.stamp import unstamp
@@ -17,6 +19,16 @@ from jpnb.mail.transfer_encoding import decode_body
 
 _NAMES = rb"(?i:(subject|from|content-(?:type|disposition|transfer-encoding)))[ \t]*+:"
 _WANTED_HEADER = re.compile(rb"\n%s(.*+(?:\n[ \t].*+)*+)" % _NAMES)
+# They tell who sent a message, to whom, when and by what route.
+_ROUTE_HEADER = re.compile(
+    rb"\n((?i:(?:arc-|x-original-)?authentication-results(?:-original)?|received(?:-spf)?"
+    rb"|return-path|reply-to|sender|to|cc|delivered-to|date|message-id|in-reply-to|references"
+    rb"|precedence|auto-submitted|dkim-signature|arc-seal|mailing-list|x-beenthere|x-mailer"
+    rb"|(?:list|resent|x-forwarded|x-original|x-ml)-[a-z-]++))[ \t]*+:(.*+(?:\n[ \t].*+)*+)"
+)
+# Far above any honest message. They bound the work of all who read these headers.
+_ROUTE_HEADERS = 500
+_ROUTE_HEADER_BYTES = 8000
 _HEADERS_END = re.compile(rb"\n(?:\n|--)")
 # A line that starts with a URL is text.
 _HEADER_LINES = re.compile(rb"(?:\n(?:[!-9;-~]++[ \t]*+:(?!//)|>?From ).*+(?:\n[ \t].*+)*+)*+")
@@ -32,7 +44,7 @@ class Part:
     """One part: the bytes from `start` to `end`, where `start` is the line break above it."""
 
     def __init__(self, data: bytes, start: int, end: int, default_type: bytes) -> None:
-        self.data, self.end = data, end
+        self.data, self.top, self.end = data, start, end
         self.headers, self.start = _read_headers(data, start, end)
         content_type = self.headers.get(b"content-type", b"")
         media_type = _MEDIA_TYPE.match(content_type)
@@ -46,6 +58,17 @@ class Part:
     def content(self) -> list[bytes]:
         """The body without its transfer encoding, in pieces that may differ in charset."""
         return decode_body(self.data[self.start + 1 : self.end], self.encoding)
+
+    def route_headers(self) -> list[tuple[str, str]]:
+        """The headers that `Mail.headers` keeps."""
+        found = _ROUTE_HEADER.finditer(self.data, self.top, self.start)
+        return [
+            (
+                header[1].lower().decode(),
+                decode(b" ".join(header[2][:_ROUTE_HEADER_BYTES].split()), self.charset),
+            )
+            for header in islice(found, _ROUTE_HEADERS)
+        ]
 
     def filename(self, charset: str | None) -> str:
         if not self.disposition and self.parameters.keys() <= {b"charset", b"boundary"}:

@@ -41,6 +41,16 @@ def test_subjects_that_the_standard_library_encoded(subject):
         ('"ソフト表" <a@example.jp>'.encode("cp932"), "ソフト表", "a@example.jp"),
         ("七あ実 <a@example.jp>".encode("iso-2022-jp"), "七あ実", "a@example.jp"),
         (b"Mail Delivery <>", "Mail Delivery", ""),
+        (b"a@example.jp (Bank <i@bank.example>)", "Bank <i@bank.example>", "a@example.jp"),
+        (b"Bank <a@example.jp> (x (y) <i@bank.example>)", "Bank", "a@example.jp"),
+        (b"(i@bank.example) a@example.jp", "i@bank.example", "a@example.jp"),
+        (b'"i@bank.example" a@example.jp', "i@bank.example", "a@example.jp"),
+        (b"Bank <a(i@bank.example)@example.jp(bank.example)>", "Bank", "a@example.jp"),
+        (b"a(bank)@example.jp", "", "a@example.jp"),
+        (b"<a@example.jp> =?utf-8?Q?<i@bank.example>?=", "<i@bank.example>", "a@example.jp"),
+        (b"=?utf-8?Q?Ann_<a@example.jp>?=", "Ann", "a@example.jp"),
+        ("(株)山田 :-( <a@example.jp>".encode(), "(株)山田 :-(", "a@example.jp"),
+        (b'Ann <"a b"@example.jp>', "Ann", '"a b"@example.jp'),
     ],
 )
 def test_sender(value, name, address):
@@ -63,3 +73,32 @@ def test_sender(value, name, address):
 def test_filename(parameters, filename):
     mail = read_mail(b"Content-Disposition: attachment; %s\n\nsecret" % parameters)
     assert (mail.filenames, mail.body) == ([filename], "")
+
+
+def test_route_headers_keep_their_order():
+    mail = read_mail(
+        b"Received: from b\n\tby c; Mon, 5 Jan 2026 10:00:00 +0900\nX-Spam-Flag: YES\n"
+        b"AUTHENTICATION-RESULTS: c; dmarc=fail\nReceived: by b\nSubject: s\nList-Id: <l>\n"
+        b"\nTo: the body"
+    )
+    assert [name for name, _ in mail.headers] == [
+        "received",
+        "authentication-results",
+        "received",
+        "list-id",
+    ]
+    assert mail.get_all("Received") == ["from b by c; Mon, 5 Jan 2026 10:00:00 +0900", "by b"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "date"),
+    [
+        (b"Date: 5 Jan 2026 10:00 +0900", "2026-01-05T10:00:00+09:00"),
+        (b"Date: 5 Jan 2026 10:00", "2026-01-05T10:00:00+00:00"),
+        (b"Date: soon\nReceived: by a; 6 Jan 2026 01:00 +0000", "2026-01-06T01:00:00+00:00"),
+        (b"Date: 99 Jan 2026 10:00", None),
+    ],
+)
+def test_date(headers, date):
+    found = read_mail(headers + b"\n\n").date
+    assert (found and found.isoformat()) == date

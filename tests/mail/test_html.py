@@ -100,7 +100,7 @@ def test_links_are_the_visible_ones(padding):
     markup = (
         '<a href=" /a?x&amp;y ">1</a><a>2</a><a hidden href=/b>3</a><a href=/c><img src=/d></a>'
     )
-    assert read_html(padding + markup)[1] == ["/a?x&y", "/c"]
+    assert read_html(padding + markup)[1] == [("1", "/a?x&y"), ("", "/c")]
 
 
 @pytest.mark.parametrize("tag", ["<font color=red>", "<div>", "<table><tr><td>"])

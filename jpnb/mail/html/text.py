@@ -2,12 +2,14 @@
 
 import re
 from itertools import accumulate
+from typing import NamedTuple
 
 import turbohtml
 
 from jpnb import limits
 from jpnb.errors import LimitError
 from jpnb.mail.html.visibility import remove_hidden
+from jpnb.mail.message import Anchor
 
 _NEVER_SHOWN = "script, style, title, template, iframe, noembed, noframes, datalist, rp, rt"
 # turbohtml would draw these as grids, bullets and indents, or not know them for blocks.
@@ -23,13 +25,23 @@ _PREFORMATTED = re.compile("<[pP][rR][eE]")
 # Markup below both sizes cannot grow large in the parser, and is parsed as it is.
 _MANY_TAGS = 1000
 _MANY_CHARACTERS = 100_000
+_ANCHOR_CHARACTERS = 500
+_PIXEL_SIZES = ("0", "1", "2")
 
 
-def read_html(markup: str) -> tuple[str, list[str]]:
-    """Return the visible text and the targets of the visible links, or raise `LimitError`.
+class Page(NamedTuple):
+    text: str
+    anchors: list[Anchor]
+    images: int
+    hidden_characters: int
 
-    >>> read_html('<p>ご<b>利用</b><i hidden>雑音</i><br>明細<p><a href="https://a.example/">確認')
-    ('ご利用\\n明細\\n\\n確認', ['https://a.example/'])
+
+def read_html(markup: str) -> Page:
+    """Return what the markup shows, or raise `LimitError`.
+
+    >>> page = read_html('ご<b>利用</b><i hidden>雑音</i><p><a href="https://a.example/">確認')
+    >>> page.text, page.anchors, page.hidden_characters
+    ('ご利用\\n\\n確認', [Anchor(text='確認', target='https://a.example/')], 2)
     """
     if len(markup) > _MANY_CHARACTERS or markup.count("<") > _MANY_TAGS:
         markup = _tame(markup)
@@ -38,12 +50,28 @@ def read_html(markup: str) -> tuple[str, list[str]]:
     document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
     css = "\n".join(element.text for element in document.iter_elements("style"))
     document.remove(_NEVER_SHOWN)
-    remove_hidden(document, css)
-    anchors = document.iter_elements(("a", "x-a", "area"))
-    links = dict.fromkeys((anchor.attr("href") or "").strip() for anchor in anchors)
+    hidden_characters = remove_hidden(document, css)
+    anchors = [
+        Anchor(_anchor_text(element), target)
+        for element in document.iter_elements(("a", "x-a", "area"))
+        if (target := (element.attr("href") or "").strip())
+    ]
+    images = sum(not _is_pixel(image) for image in document.iter_elements("img"))
     for element in list(document.iter_elements(_BLOCKS)):
         element.tag = "div"
-    return document.to_text(), list(filter(None, links))
+    return Page(document.to_text(), anchors, images, hidden_characters)
+
+
+def _anchor_text(anchor: turbohtml.Element) -> str:
+    # Unclosed anchors nest in tamed markup, and each would repeat all the text below it.
+    if next(anchor.iter_elements("x-a"), None) not in (None, anchor):
+        return "".join(node.data for node in anchor if isinstance(node, turbohtml.Text)).strip()
+    return " ".join(anchor.text.split())[:_ANCHOR_CHARACTERS]
+
+
+def _is_pixel(image: turbohtml.Element) -> bool:
+    sizes = ((image.attr(side) or "").removesuffix("px") for side in ("width", "height"))
+    return any(size in _PIXEL_SIZES for size in sizes)
 
 
 def _tame(markup: str) -> str:

@@ -31,8 +31,8 @@ class _Ink(NamedTuple):
     transparent: bool = False
 
 
-def remove_hidden(document: Document, css: str) -> None:
-    """Take hidden elements and hidden text out of `document`."""
+def remove_hidden(document: Document, css: str) -> int:
+    """Take hidden elements and hidden text out of `document`, and count their characters."""
     suspects = {
         element
         for element in document.select("[style]")
@@ -40,7 +40,8 @@ def remove_hidden(document: Document, css: str) -> None:
     }
     suspects.update(document.select("[hidden]"))
     if not suspects and not _MAY_HIDE.search(css.lower()):
-        return
+        return 0
+    before = _characters(document)
     stylesheet = Stylesheet(css, sought=_MAY_HIDE)
     suspects.update(elements_named(document, stylesheet.sought_names))
     # Without a doctype, a table does not inherit the font size.
@@ -68,6 +69,11 @@ def remove_hidden(document: Document, css: str) -> None:
                         pending.append((child, ink))
                     elif isinstance(child, Text):
                         child.data = ""
+    return before - _characters(document)
+
+
+def _characters(document: Document) -> int:
+    return sum(map(len, document.text.split()))
 
 
 def _is_removed(element: Element, style: dict[str, str]) -> bool:
