@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from jpnb._utils.arrays import Ints, Mask
+from jpnb._utils.arrays import Floats, Ints, Mask
 
 ERROR_RATE = 0.05
 
@@ -31,13 +31,30 @@ def share(hits: Mask, groups: Ints) -> Share:
     return Share(p, float(np.clip(low, 0, p)), float(np.clip(high, p, 1)))
 
 
+def clustered_variance(values: Mask | Floats, groups: Ints) -> float:
+    """Return the variance of the mean of `values`, when only whole groups are independent.
+
+    It has no correction for a small number of groups.
+
+    >>> clustered_variance(np.array([1.0, 1.0, 0.0, 0.0]), np.array([0, 0, 1, 1]))
+    0.125
+    """
+    residuals = np.bincount(groups, values - values.mean())
+    return float(residuals @ residuals) / len(values) ** 2
+
+
+def standard_error(values: Mask | Floats, groups: Ints) -> float:
+    """Return the standard error of the mean of `values`, clustered by `groups`."""
+    return float(np.sqrt(clustered_variance(values, groups)))
+
+
 def effective_size(hits: Mask, groups: Ints) -> float:
     """Korn and Graubard's size: from the variance between groups, less for having few of them."""
-    _, members, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    sizes = np.unique(groups, return_counts=True)[1]
     count, p = len(hits), hits.mean()
     if len(sizes) == 1:
         return 1.0
-    variance = ((np.bincount(members, hits) - p * sizes) ** 2).sum() / count**2
+    variance = clustered_variance(hits, groups)
     # Where the groups show no spread at all, assume that their members always agree.
     size = min(p * (1 - p) / variance, count) if variance > 1e-18 else count**2 / (sizes @ sizes)
     t_documents, t_groups = special.stdtrit([count - 1, len(sizes) - 1], 1 - ERROR_RATE / 2)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from jpnb import limits
 from jpnb._utils.files import StrPath
+from jpnb._utils.json import jsonable
 from jpnb._utils.labels import Label
 from jpnb.errors import JpnbError
 from jpnb.evaluation.candidates import Models, classifiers_for, suitable
@@ -15,7 +16,6 @@ from jpnb.evaluation.compare import Findings, Study
 from jpnb.evaluation.dataset import Dataset
 from jpnb.reports.export import save_report, sheet_of
 from jpnb.reports.html.evaluation import evaluation_page
-from jpnb.reports.html.render import plain
 from jpnb.settings import check_range
 from jpnb.sources import Corpus, Source
 from jpnb.sources.tables.writing import Rows
@@ -46,7 +46,7 @@ class Evaluation(Findings):
         for name, point in self.thresholds.to_dict("index").items():
             models[name]["threshold"] = point
         tables = {table: getattr(self, table).to_dict("records") for table in OF_THE_CORPUS}
-        return plain(
+        return jsonable(
             self.design
             | {"best": self.best, "tied": self.tied, "beats_baseline": self.beats_baseline}
             | {"models": models, "baseline": self.baseline}

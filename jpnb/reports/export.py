@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from jpnb._utils.files import StrPath, replacing
+from jpnb._utils.json import jsonable
 from jpnb.errors import JpnbError
-from jpnb.reports.html.render import plain
 from jpnb.sources.tables.writing import Rows, save_sheets
 
 if TYPE_CHECKING:
@@ -36,7 +36,9 @@ def save_report(
     """Make just the form that is needed. A CSV file holds the first sheet, a workbook all."""
     suffix = check_report_name(path)
     if suffix in (".html", ".json"):
-        text = page() if suffix == ".html" else json.dumps(plain(data()), ensure_ascii=False) + "\n"
+        text = (
+            page() if suffix == ".html" else json.dumps(jsonable(data()), ensure_ascii=False) + "\n"
+        )
         with replacing(path) as file:
             file.write(text.encode("utf-8", "backslashreplace"))
     else:
@@ -46,4 +48,4 @@ def save_report(
 def sheet_of(frame: "pd.DataFrame") -> Iterator[list[Any]]:
     """A DataFrame's heading and rows. A missing value is None."""
     yield list(frame.columns)
-    yield from map(plain, frame.itertuples(index=False))
+    yield from map(jsonable, frame.itertuples(index=False))

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from jpnb._utils.files import StrPath, replacing
+from jpnb._utils.json import jsonable
 from jpnb._utils.labels import Label
 from jpnb.classifier import Classifier
 from jpnb.counting.pipeline import Texts
@@ -14,7 +15,7 @@ from jpnb.errors import JpnbError
 from jpnb.evaluation.pruning.curves import MODELS, Pruning, study_pruning
 from jpnb.reports.export import save_report, sheet_of
 from jpnb.reports.html.charts import Axis, LineChart, Point, Series
-from jpnb.reports.html.render import plain, render, translate
+from jpnb.reports.html.render import render, translate
 from jpnb.sources.tables.writing import Rows
 from jpnb.training.search import FOLDS
 
@@ -65,7 +66,7 @@ class PruningReport(Pruning):
             "settings": self.settings,
             "command": command,
         }
-        return plain(summary | {name: getattr(self, name).to_dict("records") for name in TABLES})
+        return jsonable(summary | {name: getattr(self, name).to_dict("records") for name in TABLES})
 
     def sheets(self) -> dict[str, Rows]:
         tables = {name: getattr(self, name) for name in TABLES}

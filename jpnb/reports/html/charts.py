@@ -25,6 +25,8 @@ class Point(NamedTuple):
     """A further line for the tooltip."""
     marked: bool = False
     """Whether the point gets a ring."""
+    key: str = ""
+    """If given, the point can be chosen, and the script's `onPointChosen` is told this."""
 
 
 class Series(NamedTuple):
@@ -42,6 +44,8 @@ class Axis(NamedTuple):
     limits: tuple[float, float] | None = None
     """By default, just what the points need."""
     ticks: Sequence[float] | None = None
+    square_root: bool = False
+    """Whether to give small values more room. Unlike a logarithm, this has a place for zero."""
 
 
 class Scale:
@@ -61,7 +65,7 @@ class Scale:
 
     def place(self, value: float) -> float:
         """From 0 to 100. A value past the limits stands at the edge."""
-        warp = math.log if self.axis.log else float
+        warp = math.log if self.axis.log else math.sqrt if self.axis.square_root else float
         value, low, high = map(warp, (min(max(value, self.low), self.high), self.low, self.high))
         return round(100 * (MARGIN + (1 - 2 * MARGIN) * (value - low) / (high - low)), 2)
 

@@ -9,8 +9,8 @@ The page's policy allows no request, no `style` attribute and no script but the 
 
 import base64
 import hashlib
+import html
 import json
-import math
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -18,6 +18,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
 import jpnb
+from jpnb._utils.json import jsonable
 from jpnb.settings import check_choice
 
 if TYPE_CHECKING:
@@ -96,20 +97,18 @@ def printable(value: Any) -> Any:
     return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], value)
 
 
-def plain(value: Any) -> Any:
-    """What strict JSON can hold: NumPy's values become Python's, and NaN becomes null."""
-    if isinstance(value, dict):
-        return {str(key): plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(plain, value))
-    if hasattr(value, "tolist"):
-        return plain(value.tolist())
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+def notebook_frame(page: str) -> str:
+    """Wrap a page for `_repr_html_`, so that its styles and scripts stay out of the notebook."""
+    return (
+        f'<iframe srcdoc="{html.escape(page)}" title="jpnb" '
+        'sandbox="allow-scripts allow-downloads" '
+        'style="width: 100%; height: 720px; border: 0; resize: vertical"></iframe>'
+    )
 
 
 def embeddable(data: Any) -> str:
     """JSON that cannot end the element it stands in."""
-    text = json.dumps(plain(data), ensure_ascii=False, separators=(",", ":"))
+    text = json.dumps(jsonable(data), ensure_ascii=False, separators=(",", ":"))
     return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).replace("<", "\\u003c")
 
 
