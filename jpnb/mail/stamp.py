@@ -1,12 +1,14 @@
-"""The `X-JPNB` header that the delivery filter adds to a message."""
+"""Adding the `X-JPNB` header, and others like it, to a message without changing another byte."""
 
 import re
 from binascii import b2a_base64
 from codecs import BOM_UTF8
+from collections.abc import Iterable, Mapping
+
+HEADER = "X-JPNB"
 
 # "From :" is a header in the obsolete syntax, not an mbox envelope.
 _ENVELOPE = rb"(?:\xef\xbb\xbf)?From (?![ \t]*:)"
-_NAME = rb"(?i:x-jpnb)[ \t]*:"
 # Anything else could break the line, or a rule that matches on "label;".
 _PLAIN_LABEL = r"[A-Za-z0-9_][A-Za-z0-9_.+-]*"
 _LONGEST_LABEL_BYTES = 600
@@ -32,18 +34,21 @@ def _header_word(label: str) -> str:
     return f"=?UTF-8?B?{b2a_base64(label.encode(), newline=False).decode()}?="
 
 
-def stamp(message: bytes, value: str) -> bytes:
+def stamp(message: bytes, value: str, others: Mapping[str, str | None] | None = None) -> bytes:
     """Add `X-JPNB: <value>` as the first header, in place of any that came with the message.
+
+    The headers in `others` follow it, and replace their namesakes too. None only removes them.
 
     >>> stamp(b"Subject: hi\\r\\nx-jpnb: ham\\r\\n\\r\\nbody", "error")
     b'X-JPNB: error\\r\\nSubject: hi\\r\\n\\r\\nbody'
+    >>> stamp(b"X-Spam-Flag: YES\\n\\nbody", "ham", {"X-Spam-Status": "No", "X-Spam-Flag": None})
+    b'X-JPNB: ham\\nX-Spam-Status: No\\n\\nbody'
     """
-    line = f"X-JPNB: {value}"
-    if not (line.isascii() and line.isprintable() and len(line) <= _LONGEST_LINE_BYTES):
-        raise ValueError(f"A header's value must be one short line of ASCII, not {value[:80]!r}.")
+    headers = {HEADER: value, **(others or {})}
+    lines = [_header_line(name, text) for name, text in headers.items() if text is not None]
     separator = _line_separator(message)
     ending = _line_ending(message, separator)
-    message = unstamp(message)
+    message = unstamp(message, headers)
     # Opening lines that begin with white space stay above the stamp, or they would continue it.
     any_line = rb"[^%s]*+%s?" % (separator, separator)
     above = re.match(rb"(?:%s%s)?(?:[ \t]%s)*+" % (_ENVELOPE, any_line, any_line), message)
@@ -51,25 +56,35 @@ def stamp(message: bytes, value: str) -> bytes:
     head = message[:position]
     if head and not head.endswith(separator):
         head += ending
-    return b"".join((head, line.encode(), ending, memoryview(message)[position:]))
+    return b"".join((head, ending.join(lines), ending, memoryview(message)[position:]))
 
 
-def unstamp(message: bytes) -> bytes:
-    """Remove every `X-JPNB` header above the first empty line."""
+def _header_line(name: str, value: str) -> bytes:
+    line = f"{name}: {value}"
+    if not (line.isascii() and line.isprintable() and len(line) <= _LONGEST_LINE_BYTES):
+        raise ValueError(f"A header's value must be one short line of ASCII, not {value[:80]!r}.")
+    return line.encode()
+
+
+def unstamp(message: bytes, names: Iterable[str] = (HEADER,)) -> bytes:
+    """Remove every header of these names above the first empty line."""
     separator = _line_separator(message)
     if message.startswith((separator, b"\r\n")):
         return message
     empty_line = re.search(rb"\n\r{0,2}\n" if separator == b"\n" else rb"\r\r", message)
     end = empty_line.start() + 1 if empty_line else len(message)
     head = message[:end]
-    if b"x-jpnb" not in head.lower():
+    lower_head = head.lower()
+    present = [name.encode() for name in names if name.lower().encode() in lower_head]
+    if not present:
         return message
+    name = rb"(?i:%s)[ \t]*:" % b"|".join(map(re.escape, present))
     mark = BOM_UTF8 if head.startswith(BOM_UTF8) else b""
     rest = rb"[^%s]*+%s?" % (separator, separator)
-    header = rb"(?<![^%s])%s%s(?:[ \t]%s)*+" % (separator, _NAME, rest, rest)
+    header = rb"(?<![^%s])%s%s(?:[ \t]%s)*+" % (separator, name, rest, rest)
     head = re.sub(header, b"", head.removeprefix(mark))
     # Some programs also start a line at a stray CR. The line's own ending has to stay.
-    head = re.sub(rb"\r%s[^\r\n]*+(?:(?:\r\n?|\n)[ \t][^\r\n]*+)*+" % _NAME, b"", head)
+    head = re.sub(rb"\r%s[^\r\n]*+(?:(?:\r\n?|\n)[ \t][^\r\n]*+)*+" % name, b"", head)
     return b"".join((mark, head, memoryview(message)[end:]))
 
 

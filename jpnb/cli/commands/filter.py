@@ -16,12 +16,11 @@ from typing import NoReturn
 
 import jpnb
 from jpnb import limits
-from jpnb.cli import describe
 from jpnb.cli.options.inputs import add_model
 from jpnb.cli.terminal import notice
-from jpnb.mail.stamp import stamp, verdict_header
+from jpnb.mail.stamp import stamp
+from jpnb.services.verdict import FAILED, Outcome, Verdict, classify_message, describe_failure
 
-SPAM, HAM, UNSURE, ERROR = range(4)
 TEMPORARY_FAILURE = 75
 EXIT_CODES = "--exit-codes"
 STDIN, STDOUT, BLOCK = 0, 1, 1 << 20
@@ -39,32 +38,32 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> NoReturn:
     gc.disable()  # The process is about to end, and collecting would only slow its imports.
 
-    def judge(message: bytes) -> tuple[str, int]:
+    def classify(message: bytes) -> Verdict:
         classifier = jpnb.load(options.model_file)
-        prediction = classifier.classify(message)
-        if options.exit_codes and prediction.verdict and not classifier.state_.spam_labels:
+        verdict = classify_message(classifier, message)
+        is_ham = verdict.outcome is Outcome.HAM
+        if options.exit_codes and is_ham and not classifier.state_.spam_labels:
             notice("jpnb: no label counts as spam. Name it with `jpnb adjust --spam-label`.")
-        is_spam = prediction.label in classifier.state_.spam_labels
-        code = UNSURE if prediction.unsure else SPAM if is_spam else HAM
-        return verdict_header(prediction.verdict, prediction.probability), code
+        return verdict
 
     # All is written by now, and tearing the interpreter down would add a tenth to the time.
-    os._exit(pass_on(judge, options.exit_codes))
+    os._exit(copy_stamped(classify, options.exit_codes))
 
 
 def on_usage_error(error: Exception, arguments: list[str]) -> int:
     """A slip in a delivery recipe must not stop the mail either."""
 
-    def judge(message: bytes) -> NoReturn:
+    def fail(message: bytes) -> NoReturn:
         raise error
 
     with open(STDIN, "rb", closefd=False) as source:
         if source.isatty():
             raise error
-    return pass_on(judge, EXIT_CODES in arguments)
+    return copy_stamped(fail, EXIT_CODES in arguments)
 
 
-def pass_on(judge: Callable[[bytes], tuple[str, int]], exit_codes: bool) -> int:
+def copy_stamped(classify: Callable[[bytes], Verdict], exit_codes: bool) -> int:
+    """Copy stdin to stdout with the header, and return the exit status."""
     try:
         # Buffered files of our own, because an unbuffered stdout may write only a part.
         with (
@@ -74,13 +73,13 @@ def pass_on(judge: Callable[[bytes], tuple[str, int]], exit_codes: bool) -> int:
             blocks = iter(lambda: source.read(BLOCK), b"")
             message = b"".join(islice(blocks, limits.MESSAGE_BYTES // BLOCK + 1))
             try:
-                value, code = judge(message)
+                verdict = classify(message)
             except Exception as error:
-                notice(f"jpnb: {describe(error)}")
-                value, code = "error", ERROR
-            target.write(stamp(message, value))
+                notice(f"jpnb: {describe_failure(error)}")
+                verdict = FAILED
+            target.write(stamp(message, verdict.header))
             target.writelines(blocks)
     except (OSError, MemoryError, KeyboardInterrupt) as error:
         notice(f"jpnb: the message could not be copied whole ({error!r}). Deliver it again later.")
         return TEMPORARY_FAILURE
-    return code if exit_codes else 0
+    return verdict.outcome if exit_codes else 0

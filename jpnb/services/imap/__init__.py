@@ -1,0 +1,1 @@
+"""Sorting an IMAP account, and learning from its owner."""

@@ -1,0 +1,1 @@
+"""A resident server that speaks the protocol of SpamAssassin's spamd."""
