@@ -132,5 +132,7 @@ def _decode_jis(data: bytes) -> str:
         elif designated.startswith(b"$"):
             texts.append(_decode_as(run.translate(_SET_HIGH_BIT), "euc-jp"))
         else:
-            texts.append(run.decode() if run.isascii() else _decode_stateless(run, "shift_jis"))
+            text = run.decode() if run.isascii() else _decode_stateless(run, "shift_jis")
+            # JIS-Roman's overline stays a tilde, which is what its writers mean in a URL.
+            texts.append(text.replace("\\", "¥") if designated == b"(J" else text)
     return "".join(texts)

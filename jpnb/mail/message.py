@@ -42,6 +42,16 @@ class Mail:
         How many images the body shows, not counting tracking pixels.
     hidden_characters : int
         How many characters, other than spaces, the HTML body hides. They are not in `body`.
+    attached : list of bytes
+        The messages that this one encloses, for `read_mail`. A bounce's is not among them.
+    citations : list of str
+        The passages of `body` that its HTML marks as quotes.
+    camouflaged_body : str
+        The body together with any text in its background's colour. Empty if it has no such text.
+    filter_report : str
+        The report of an earlier filter that had wrapped the message.
+    site_tag : str
+        The opening of the subject, if training has found it to be a filter's mark.
     """
 
     subject: str = ""
@@ -55,6 +65,11 @@ class Mail:
     anchors: list[Anchor] = field(default_factory=list, compare=False, repr=False)
     images: int = field(default=0, compare=False, repr=False)
     hidden_characters: int = field(default=0, compare=False, repr=False)
+    attached: list[bytes] = field(default_factory=list, compare=False, repr=False)
+    citations: list[str] = field(default_factory=list, compare=False, repr=False)
+    camouflaged_body: str = field(default="", compare=False, repr=False)
+    filter_report: str = field(default="", compare=False, repr=False)
+    site_tag: str = field(default="", compare=False, repr=False)
 
     @property
     def sender(self) -> str:

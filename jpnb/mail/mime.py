@@ -17,6 +17,7 @@ from jpnb.mail.headers import parameter_text, parameters
 from jpnb.mail.stamp import unstamp
 from jpnb.mail.transfer_encoding import decode_body
 
+MESSAGE_TYPES = (b"message/rfc822", b"message/global")
 _NAMES = rb"(?i:(subject|from|content-(?:type|disposition|transfer-encoding)))[ \t]*+:"
 _WANTED_HEADER = re.compile(rb"\n%s(.*+(?:\n[ \t].*+)*+)" % _NAMES)
 # They tell who sent a message, to whom, when and by what route.
@@ -154,9 +155,7 @@ def _children(part: Part, depth: int) -> Iterator[Part]:
         default = b"message/rfc822" if part.type == b"multipart/digest" else b"text/plain"
         for start, end in _sections(part):
             yield Part(part.data, start, end, default)
-    elif part.type in (b"message/rfc822", b"message/global") and not (
-        depth and part.is_attachment()
-    ):
+    elif part.type in MESSAGE_TYPES and not (depth and part.is_attachment()):
         if part.encoding in (b"base64", b"quoted-printable") and depth < _ENCODED_MESSAGE_DEPTH:
             yield _whole_message(part.content()[0])
         else:

@@ -1,11 +1,14 @@
-"""The parts of a document that count, as one text."""
+"""The parts of a document that count, and those that are only quoted."""
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from jpnb import limits
 from jpnb.errors import LimitError
 from jpnb.mail import Mail, read_mail
+from jpnb.mail.filter_marks import without_marks, without_opening_marks
+from jpnb.mail.quotes import Split, is_bare, split_quotes
 from jpnb.text.hosts import host_of
 
 if TYPE_CHECKING:
@@ -16,6 +19,17 @@ Content: TypeAlias = "str | Mail | bytes | Message"
 
 # Mailboxes add and remove these marks each in their own way, which must not make a new message.
 ESCAPED_FROM = re.compile(r">(?<![^\n]>)>*(?=From )")
+_REPLY_SUBJECT = re.compile(r"(?i)\b(?:re|fwd?|返信|転送)(?:\[\d+\])?\s?[:：]")
+# A footer with these words is a notice's. It tells who wrote, where a signature only distracts.
+_BULK_WORDS = re.compile(
+    r"送信専用|配信専用|配信停止|配信解除|自動送信|自動配信|発行[元者：:]|©"
+    r"|[Cc]opyright|[Uu]nsubscribe|[Rr]ights [Rr]eserved"
+)
+_BULK_SENDER = re.compile(r"(?i)(?:no|do.?not).?reply")
+_URL = re.compile(r"https?://[!-~]+")
+_QUOTED_URL = re.compile(r"(?m)^>.*://")
+# With more links than this a message is no reply, and looking for each would take long.
+_MOST_QUOTED_LINKS = 200
 
 
 class Reading(NamedTuple):
@@ -31,35 +45,117 @@ class Reading(NamedTuple):
 
 
 def read_content(content: Content) -> Reading:
-    mail = None
-    if not isinstance(content, str):
-        content = mail = content if isinstance(content, Mail) else read_mail(content)
-    text = counted_text(content)
-    return Reading(text, "", text, mail)
+    """Read a document, or raise `LimitError`."""
+    if isinstance(content, str):
+        text = without_opening_marks(_checked(content))
+        new, quoted = split_quotes(text, is_mail=False)
+        return Reading(new, quoted, content, None)
+    mail = _readable(content)
+    subject = without_marks(mail.subject)
+    identity = _fields(mail, subject, mail.links, mail.camouflaged_body or mail.body)
+    new, quoted = _split_body(mail)
+    links, quoted_links = _split_links(mail, new, quoted)
+    text = _fields(mail, subject.removeprefix(mail.site_tag), links, new)
+    asides = [quoted, _hosts(quoted_links), _doubtful_report(mail)]
+    if forwarded := _bare_attachment(mail, new):
+        inner = read_content(replace(forwarded, attached=[]))
+        text, identity = _joined(text, inner.text), _joined(identity, inner.identity)
+        asides.append(inner.quoted)
+    return Reading(_checked(text), _joined(*asides), _checked(identity), mail)
 
 
 def counted_text(content: Content) -> str:
-    """What is counted of a document. Dates, routes and other filters' verdicts never are."""
-    if not isinstance(content, str):
-        content = mail_text(content if isinstance(content, Mail) else read_mail(content))
-    if len(content) > limits.DOCUMENT_CHARACTERS:
-        raise LimitError(
-            f"the text has {len(content):,} characters, past the limit of "
-            f"{limits.DOCUMENT_CHARACTERS:,}. Split it into several documents."
-        )
-    return content
+    """Return all of a document's text, quotes included, without dates, routes or verdicts."""
+    if isinstance(content, str):
+        return _checked(content)
+    mail = _readable(content)
+    subject = without_marks(mail.subject).removeprefix(mail.site_tag)
+    return _checked(_fields(mail, subject, mail.links, mail.body))
 
 
-def mail_text(mail: Mail) -> str:
+def _readable(content: "Mail | bytes | Message") -> Mail:
+    mail = content if isinstance(content, Mail) else read_mail(content)
     if mail.refusal:
         raise LimitError(mail.refusal)
+    return mail
+
+
+def _checked(text: str) -> str:
+    if len(text) > limits.DOCUMENT_CHARACTERS:
+        raise LimitError(
+            f"the text has {len(text):,} characters, past the limit of "
+            f"{limits.DOCUMENT_CHARACTERS:,}. Split it into several documents."
+        )
+    return text
+
+
+def _fields(mail: Mail, subject: str, links: list[str], body: str) -> str:
     _, at, domain = mail.sender_address.rpartition("@")
-    hosts = dict.fromkeys(host_of(link.lower()) for link in mail.links if "://" in link)
-    fields = [
-        mail.subject,
-        f"{mail.sender_name} from:{domain}" if at else mail.sender_name,
-        *mail.filenames,
-        "\n".join(f"https://{host}" for host in hosts if host),
-        ESCAPED_FROM.sub("", mail.body),
-    ]
+    sender = f"{mail.sender_name} from:{domain}" if at else mail.sender_name
+    return _joined(subject, sender, *mail.filenames, _hosts(links), ESCAPED_FROM.sub("", body))
+
+
+def _joined(*fields: str) -> str:
     return "\n\n".join(filter(None, map(str.strip, fields)))
+
+
+def _hosts(links: list[str]) -> str:
+    hosts = dict.fromkeys(host_of(link.lower()) for link in links if "://" in link)
+    return "\n".join(f"https://{host}" for host in hosts if host)
+
+
+def _split_body(mail: Mail) -> Split:
+    body = _with_quote_marks(ESCAPED_FROM.sub("", mail.body), mail.citations)
+    is_reply = bool(
+        mail.get_all("in-reply-to")
+        or mail.get_all("references")
+        or _REPLY_SUBJECT.search(mail.subject)
+    )
+    split = split_quotes(body, is_reply=is_reply or bool(mail.citations))
+    if not split.quoted or is_reply:
+        return split
+    # Delivered mail that answers nothing, and has its only link in a "quote", is in disguise.
+    if mail.get_all("received") and "://" not in split.new and _QUOTED_URL.search(body):
+        return Split(mail.body, "")
+    with_footer = split_quotes(body, is_reply=bool(mail.citations), footers=False)
+    is_notice = _BULK_SENDER.search(mail.sender_address) or _BULK_WORDS.search(with_footer.new)
+    return Split(mail.body, "") if is_notice else split
+
+
+def _with_quote_marks(body: str, citations: list[str]) -> str:
+    """Mark the passages that the HTML quotes as plain text would."""
+    pieces = []
+    done = 0
+    for citation in citations:
+        start = body.find(f"\n{citation}", done) + 1
+        if not start and not (done == 0 and body.startswith(citation)):
+            break
+        pieces += body[done:start], "> " + citation.replace("\n", "\n> ")
+        done = start + len(citation)
+    return "".join(pieces) + body[done:]
+
+
+def _split_links(mail: Mail, new: str, quoted: str) -> tuple[list[str], list[str]]:
+    """Return the links of the new text, and those that only the quoted text shows."""
+    if not quoted or len(mail.anchors) > _MOST_QUOTED_LINKS:
+        return mail.links, []
+    aside = {target for text, target in mail.anchors if text in quoted}
+    aside -= {target for text, target in mail.anchors if text in new}
+    return [link for link in mail.links if link not in aside], sorted(aside)
+
+
+def _doubtful_report(mail: Mail) -> str:
+    """Return a filter's report if it has a link of its own: spam may pose as such a report."""
+    if not mail.filter_report:
+        return ""
+    known = set(_hosts(mail.links + _URL.findall(mail.body)).split())
+    own = set(_hosts(_URL.findall(mail.filter_report)).split()) - known
+    return mail.filter_report if own else ""
+
+
+def _bare_attachment(mail: Mail, note: str) -> Mail | None:
+    """Return the attached message, if the body says nothing but "see the attachment"."""
+    if not mail.attached or not is_bare(note):
+        return None
+    attached = read_mail(mail.attached[0])
+    return None if attached.refusal else attached

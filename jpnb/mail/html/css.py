@@ -10,7 +10,7 @@ from turbohtml import Document, Element
 _COMMENT = re.compile(r"(?s)/\*.*?(?:\*/|\Z)")
 _DECLARATION = re.compile(
     r";\s*+(display|visibility|opacity|font(?:-size)?|color|overflow(?:-[xy])?|position|left|top"
-    r"|(?:max-|min-)?(?:height|width))\s*+:\s*+([^;!]*+)(!?)"
+    r"|background(?:-color|-image)?|(?:max-|min-)?(?:height|width))\s*+:\s*+([^;!]*+)(!?)"
 )
 _COMPOUND = r"(?:[A-Za-z][A-Za-z0-9]*+|\*|(?=[.#]))(?:[.#][\w-]++)*+"
 _SIMPLE_SELECTOR = re.compile(rf"(?:({_COMPOUND})(\s*+>\s*+|\s++))?({_COMPOUND})")

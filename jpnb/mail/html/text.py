@@ -8,6 +8,7 @@ import turbohtml
 
 from jpnb import limits
 from jpnb.errors import LimitError
+from jpnb.mail.html.camouflage import remove_camouflaged
 from jpnb.mail.html.visibility import remove_hidden
 from jpnb.mail.message import Anchor
 
@@ -25,6 +26,8 @@ _PREFORMATTED = re.compile("<[pP][rR][eE]")
 # Markup below both sizes cannot grow large in the parser, and is parsed as it is.
 _MANY_TAGS = 1000
 _MANY_CHARACTERS = 100_000
+# How Apple Mail, Thunderbird and Gmail mark a quote. A plain <blockquote> may be just an indent.
+_CITATION = "blockquote[type=cite], blockquote.gmail_quote"
 _ANCHOR_CHARACTERS = 500
 _PIXEL_SIZES = ("0", "1", "2")
 
@@ -34,9 +37,11 @@ class Page(NamedTuple):
     anchors: list[Anchor]
     images: int
     hidden_characters: int
+    has_camouflage: bool
+    citations: list[str]
 
 
-def read_html(markup: str) -> Page:
+def read_html(markup: str, *, keep_camouflage: bool = False) -> Page:
     """Return what the markup shows, or raise `LimitError`.
 
     >>> page = read_html('ご<b>利用</b><i hidden>雑音</i><p><a href="https://a.example/">確認')
@@ -51,15 +56,32 @@ def read_html(markup: str) -> Page:
     css = "\n".join(element.text for element in document.iter_elements("style"))
     document.remove(_NEVER_SHOWN)
     hidden_characters = remove_hidden(document, css)
+    camouflaged = 0 if keep_camouflage else remove_camouflaged(document, markup, css)
     anchors = [
         Anchor(_anchor_text(element), target)
         for element in document.iter_elements(("a", "x-a", "area"))
         if (target := (element.attr("href") or "").strip())
     ]
     images = sum(not _is_pixel(image) for image in document.iter_elements("img"))
+    cited = _outermost_citations(document)
     for element in list(document.iter_elements(_BLOCKS)):
         element.tag = "div"
-    return Page(document.to_text(), anchors, images, hidden_characters)
+    return Page(
+        document.to_text(),
+        anchors,
+        images,
+        hidden_characters + camouflaged,
+        has_camouflage=bool(camouflaged),
+        citations=[text for element in cited if (text := element.to_text().strip())],
+    )
+
+
+def _outermost_citations(document: turbohtml.Document) -> list[turbohtml.Element]:
+    return [
+        element
+        for element in document.select(_CITATION)
+        if not (isinstance(element.parent, turbohtml.Element) and element.parent.closest(_CITATION))
+    ]
 
 
 def _anchor_text(anchor: turbohtml.Element) -> str:

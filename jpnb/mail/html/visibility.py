@@ -41,7 +41,7 @@ def remove_hidden(document: Document, css: str) -> int:
     suspects.update(document.select("[hidden]"))
     if not suspects and not _MAY_HIDE.search(css.lower()):
         return 0
-    before = _characters(document)
+    before = count_characters(document.text)
     stylesheet = Stylesheet(css, sought=_MAY_HIDE)
     suspects.update(elements_named(document, stylesheet.sought_names))
     # Without a doctype, a table does not inherit the font size.
@@ -69,11 +69,12 @@ def remove_hidden(document: Document, css: str) -> int:
                         pending.append((child, ink))
                     elif isinstance(child, Text):
                         child.data = ""
-    return before - _characters(document)
+    return before - count_characters(document.text)
 
 
-def _characters(document: Document) -> int:
-    return sum(map(len, document.text.split()))
+def count_characters(text: str) -> int:
+    """Count all but the spaces."""
+    return sum(map(len, text.split()))
 
 
 def _is_removed(element: Element, style: dict[str, str]) -> bool:
