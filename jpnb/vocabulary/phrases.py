@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import repeat
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from jpnb._utils.arrays import Ids, Ints, Mask, bounds_of
 from jpnb.text.analyzer import Analyzer
 from jpnb.text.offsets import Places
 from jpnb.text.terms import CLOSING_BIT, TOP_BIT
+from jpnb.text.tokenizer import NO_TERM
 from jpnb.vocabulary.grammar import BONDS, FILLERS, Bond, Role, role_of
 
 # Spam and headlines run nouns together without end.
@@ -150,10 +152,8 @@ def distinct_phrases(ranked: Iterable[str], count: int | None) -> list[str]:
     return chosen
 
 
-def phrases_by_document(
-    analyzer: Analyzer, texts: Sequence[str], ranked: Sequence[Ids], count: int
-) -> Iterator[list[str]]:
-    """Name the strongest terms of a batch of documents, each in its own document's words.
+class DocumentPhrases:
+    """Names some terms of a batch of documents, each in its own document's words.
 
     Parameters
     ----------
@@ -161,35 +161,49 @@ def phrases_by_document(
         What found the terms.
     texts : sequence of str
         The documents' counted text.
-    ranked : sequence of arrays
-        For each document the ids of its terms, the strongest first. Several terms often stand in
-        one phrase, so give a few times `count`.
-    count : int
-        The most phrases for a document.
-
-    Yields
-    ------
-    list of str
-        A document's distinct phrases, the strongest first.
+    wanted : array of term ids, of any shape
+        Every term that `of` will be asked about.
     """
+
+    def __init__(self, analyzer: Analyzer, texts: Sequence[str], wanted: Ids) -> None:
+        self.occurrences: dict[tuple[int, int], tuple[Phrases, int]] = {}
+        wanted = np.unique(without_closing_bit(wanted[wanted != NO_TERM]))
+        for text, places, rows in places_in_texts(analyzer, texts):
+            found = np.isin(places.ids, wanted).nonzero()[0]
+            keys = zip(rows.take(found).tolist(), places.ids.take(found).tolist(), strict=True)
+            # The last occurrence wins, which is the one that a closing term means.
+            values = zip(repeat(Phrases(places, text)), found.tolist())
+            self.occurrences.update(zip(keys, values, strict=True))
+
+    def of(self, row: int, ranked: Ids, count: int) -> list[str]:
+        """Return up to `count` distinct phrases for terms of one document, in the terms' order."""
+        found = (self.occurrences.get((row, each)) for each in without_closing_bit(ranked).tolist())
+        return distinct_phrases((phrases.around(at) for phrases, at in filter(None, found)), count)
+
+
+def phrases_by_document(
+    analyzer: Analyzer, texts: Sequence[str], ranked: Sequence[Ids], count: int
+) -> Iterator[list[str]]:
+    """Yield up to `count` distinct phrases for each text, from its term ids, the strongest first.
+
+    Several terms often stand in one phrase, so rank a few times `count`.
+    """
+    if len(ranked):
+        phrases = DocumentPhrases(analyzer, texts, np.concatenate(ranked))
+        yield from (phrases.of(row, ids, count) for row, ids in enumerate(ranked))
+
+
+def places_in_texts(analyzer: Analyzer, texts: Sequence[str]) -> Iterator[tuple[str, Places, Ints]]:
+    """Yield texts joined into one, its `Places`, and the index of each occurrence's own text."""
     # One pass over all the texts is several times as fast, but only MeCab is sure to part them.
     size = 1 if analyzer.function else max(len(texts), 1)
     for start in range(0, len(texts), size):
         some = texts[start : start + size]
-        joined = BETWEEN_TEXTS.join(some)
-        phrases = Phrases(places := Places(analyzer, joined), joined)
+        places = Places(analyzer, joined := BETWEEN_TEXTS.join(some))
         edges = bounds_of(np.array([len(text) + len(BETWEEN_TEXTS) for text in some]))
-        rows = edges.searchsorted(places.spans[:, 0], side="right") - 1
-        wanted = [list(map(without_closing_bit, ids.tolist())) for ids in ranked[start:][:size]]
-        all_wanted = np.array([each for ids in wanted for each in ids], dtype=np.uint64)
-        found = np.isin(places.ids, all_wanted).nonzero()[0]
-        # The last occurrence wins, which is the one that a closing term means.
-        keys = zip(rows.take(found).tolist(), places.ids.take(found).tolist(), strict=True)
-        occurrence = dict(zip(keys, found.tolist(), strict=True))
-        for row, ids in enumerate(wanted):
-            known = (occurrence[row, each] for each in ids if (row, each) in occurrence)
-            yield distinct_phrases(map(phrases.around, known), count)
+        yield joined, places, start + edges.searchsorted(places.spans[:, 0], side="right") - 1
 
 
-def without_closing_bit(term_id: int) -> int:
-    return term_id if term_id >= TOP_BIT else term_id & ~CLOSING_BIT
+def without_closing_bit(ids: Ids) -> Ids:
+    """Return the ids, with each closing term's replaced by that of its word or pair."""
+    return np.where(ids >= TOP_BIT, ids, ids & ~np.uint64(CLOSING_BIT))
