@@ -1,11 +1,12 @@
 """What every reader is asked for, and what it yields."""
 
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from jpnb._utils.labels import trim_label
+from jpnb.errors import JpnbError
 from jpnb.mail import Mail
 
 # A DataFrame's columns may be named by numbers.
@@ -20,14 +21,17 @@ class Document(NamedTuple):
     content: str | bytes | Mail
     """Bytes are a message that is not yet parsed, so that a worker process can do that."""
     label: Any
-    """None if there is none. A str from files; from a DataFrame, whatever it holds."""
+    """None if there is none. A str from files; from a DataFrame, whatever it holds.
+
+    With `tags=True`, a sorted tuple of tags.
+    """
     columns: dict[str, str]
     """The further columns that were asked for."""
 
 
 @dataclass(frozen=True)
 class Request:
-    """What the caller wants from a source."""
+    """What the caller wants from a source. `read_documents` describes the fields."""
 
     text_column: Column | Sequence[Column] | None = None
     label_column: Column | None = None
@@ -36,14 +40,27 @@ class Request:
     several_sources: bool = False
     skipped: Counter[str] = field(default_factory=Counter)
     usual_columns: Sequence[str] = ()
-    """The text columns of a table that has them all, unless `text_column` is given."""
+    sheet: str | Sequence[str] | None = None
+    header_row: int | None = None
+    lines: bool = False
+    tags: bool = False
+    keep_empty_rows: bool = False
+    notify: Callable[[str], None] = lambda line: None
+    text_names: Sequence[str] = ()
+    """Names to look for in place of the text column's usual ones."""
+
+    def __post_init__(self) -> None:
+        if self.header_row is not None and self.header_row < 1:
+            raise JpnbError(f"The header's row cannot be {self.header_row}. Rows count from 1.")
 
     @property
     def text_columns(self) -> Sequence[str]:
-        named = self.text_column
-        if isinstance(named, Iterable) and not isinstance(named, str):
-            return [str(name) for name in named]
-        return [] if named is None else [str(named)]
+        """The text columns that the caller named, or else those that a model remembers."""
+        return _names(self.text_column) or self.usual_columns
+
+    @property
+    def sheets(self) -> Sequence[str]:
+        return _names(self.sheet)
 
     @property
     def label_name(self) -> str:
@@ -57,6 +74,12 @@ class Request:
         return False
 
 
+def _names(given: object) -> list[str]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return [str(name) for name in given]
+    return [] if given is None else [str(given)]
+
+
 def clean_label(text: str) -> str | None:
-    """Drop the differences that nobody sees: spaces around a label, and a Mac's split dakuten."""
-    return unicodedata.normalize("NFC", text).strip().strip("\u200b\ufeff") or None
+    """Return the label that a cell or a folder's name gives, or None if it is blank."""
+    return trim_label(text) or None

@@ -1,6 +1,7 @@
 """The ways to name a source: a path, `-`, `LABEL=PATH`, a DataFrame, or a list or dict of them."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -28,10 +29,27 @@ def source_paths(*sources: Source) -> list[Path]:
     return [place for place, _ in locate(sources) if isinstance(place, Path)]
 
 
+def is_frame(source: object) -> bool:
+    """Tell whether this is a table in memory: of pandas, Polars, Arrow, or another of narwhals."""
+    if is_pandas_frame(source):
+        return True
+    # A frame's library is loaded already, and asking narwhals costs an import.
+    if not any(library in sys.modules for library in ("polars", "pyarrow", "narwhals")):
+        return False
+    import narwhals
+
+    wrapped = narwhals.from_native(source, pass_through=True)
+    return isinstance(wrapped, narwhals.DataFrame | narwhals.LazyFrame)
+
+
+def is_pandas_frame(source: object) -> bool:
+    return hasattr(source, "itertuples") and hasattr(source, "columns")
+
+
 def locate(source: Source, label: object = None) -> Iterator[Location]:
     if isinstance(source, str | os.PathLike):
         yield _locate_path(source, label)
-    elif hasattr(source, "columns") and hasattr(source, "itertuples"):
+    elif is_frame(source):
         yield Location(source, label)
     elif isinstance(source, Mapping):
         for key, member in source.items():

@@ -14,10 +14,11 @@ from jpnb.sources.document import Request
 from jpnb.sources.formats import TABLES, Format, source_format
 from jpnb.sources.locations import locate
 from jpnb.sources.streams import Input, open_input
-from jpnb.sources.tables.columns import LABEL_NAMES, TEXT_NAMES, Row, keys_of, name_key
+from jpnb.sources.tables.cells import Row
+from jpnb.sources.tables.columns import LABEL_NAMES, TEXT_NAMES, keys_of, name_key
 from jpnb.sources.tables.delimited import read_delimited
-from jpnb.sources.tables.json_lines import read_records
-from jpnb.sources.tables.rows import Sheet, find_headers, sheet_documents
+from jpnb.sources.tables.json_lines import json_records
+from jpnb.sources.tables.sheets import Sheet, find_headers, sheet_rows
 from jpnb.sources.tables.workbooks import read_workbook
 from jpnb.sources.tables.writing import save_sheets
 
@@ -80,18 +81,18 @@ def _read_sheets(file: Input, request: Request) -> list[Sheet]:
         return read_delimited(file, request)
     if format is Format.JSON_LINES:
         return [Sheet("Sheet1", _json_rows(file), file.name)]
-    return read_workbook(file)
+    return read_workbook(file).sheets
 
 
 def _json_rows(file: Input) -> Iterator[Row]:
     # Any line may bring a new key, so the header takes a pass of its own.
-    records: Iterable[dict[str, Any]] = read_records(file)
+    records: Iterable[dict[str, Any]] = json_records(file)
     if file.path is None:
         records = list(records)
         keys = {key: None for record in records for key in record}
     else:
         with open_input(file.path) as again:
-            keys = {key: None for record in read_records(again) for key in record}
+            keys = {key: None for record in json_records(again) for key in record}
     yield list(keys)
     for record in records:
         yield [_json_cell(record.get(key)) for key in keys]
@@ -114,10 +115,10 @@ def _free_names(names: Sequence[str], existing: Sequence[str]) -> list[str]:
 def _annotate(
     sheet: Sheet, request: Request, names: Sequence[str], classify: Classify
 ) -> Iterator[Row]:
-    if sheet.columns is None:
+    if sheet.reader is None:
         yield from sheet.rows
         return
-    rows, ahead = tee(sheet_documents(sheet, request))
+    rows, ahead = tee(sheet_rows(sheet))
     results = iter(classify(found for _, found in ahead if isinstance(found, Document)))
     width = len(sheet.header)
     for number, (row, found) in enumerate(rows, 1):

@@ -2,13 +2,11 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jpnb.errors import JpnbError
 from jpnb.sources.document import Request
 
-Row = Sequence[Any]
 Names = Sequence[Sequence[str]]
 
 # A later group of names counts only where no name of an earlier one is found.
@@ -23,9 +21,17 @@ TEXT_NAMES: Names = (
 LABEL_NAMES: Names = (
     ("label", "ラベル"),
     ("category", "class", "カテゴリ", "カテゴリー", "分類", "クラス"),
-    ("種別", "区分", "正解", "正解ラベル"),
+    ("種別", "区分"),
 )
-HEADER_SEARCH_ROWS = 100
+# Beside another label column, either may be the one to learn from, so the user has to say.
+ANSWER_NAMES = ("正解", "正解ラベル")
+TAG_NAMES = ("tags", "tag", "labels", "タグ")
+
+# The columns of a classified copy that are read again.
+GUESS, GUESSED_TAGS, CORRECT, CHECK = "jpnb_label", "jpnb_tags", "jpnb_correct", "jpnb_check"
+
+TEXT_REMEDY = "Name the text's column with --text-column"
+LABEL_REMEDY = "Name the label's column with --label-column"
 
 
 class MissingColumnError(JpnbError):
@@ -38,6 +44,17 @@ class Columns(NamedTuple):
     texts: list[int]
     label: int | None
     extras: dict[str, int]
+    correct: int | None
+    guess: int | None
+    check: int | None
+
+    def describe(self, header: Sequence[str], request: Request) -> str:
+        """Say which columns are read, as in "text from 本文, label from 分類"."""
+        roles = {"text": " + ".join(header[index] for index in self.texts)}
+        if request.labels != "not needed":
+            names = (header[index] for index in (self.correct, self.label) if index is not None)
+            roles["tags" if request.tags else "label"] = " or else ".join(names)
+        return ", ".join(f"{role} from {names}" for role, names in roles.items() if names)
 
 
 def name_key(name: object) -> str:
@@ -50,79 +67,113 @@ def keys_of(names: Names) -> set[str]:
     return {name_key(name) for group in names for name in group}
 
 
-def text_keys(request: Request) -> set[str]:
-    return keys_of([request.text_columns] if request.text_columns else TEXT_NAMES)
+def _usual_text_names(request: Request) -> Names:
+    return [request.text_names] if request.text_names else TEXT_NAMES
+
+
+def text_names(request: Request) -> Names:
+    """Return the names that show a row to be a header, the surest group first."""
+    if not request.text_columns:
+        return _usual_text_names(request)
+    # A table that lacks a model's columns must still be seen as a table, to be refused.
+    return [request.text_columns, *(TEXT_NAMES if request.text_column is None else ())]
 
 
 def sure_text_keys(request: Request) -> set[str]:
-    return keys_of([request.text_columns or TEXT_NAMES[0]])
+    return keys_of([text_names(request)[0], TEXT_NAMES[0] if request.text_column is None else ()])
 
 
 def label_keys(request: Request) -> set[str]:
-    return keys_of(_label_names(request))
-
-
-def _label_names(request: Request) -> Names:
-    return [[request.label_name]] if request.label_name else LABEL_NAMES
+    """Return every name that a column of labels may have."""
+    names = keys_of([*LABEL_NAMES, ANSWER_NAMES, TAG_NAMES, [CORRECT, request.label_name]])
+    return names - {""}
 
 
 def text_rank(keys: Iterable[str], request: Request) -> int | None:
-    """Give the first group of the text's names that holds one of the keys; 0 is the surest."""
-    groups = [request.text_columns] if request.text_columns else TEXT_NAMES
+    """Return the first group of the text's names that holds one of the keys; 0 is the surest."""
     present = set(keys)
-    return next((rank for rank, group in enumerate(groups) if present & keys_of([group])), None)
-
-
-def preferring_usual(request: Request, rows: Iterable[Row]) -> Request:
-    """Name the usual columns, if one of these rows has them all."""
-    usual = keys_of([request.usual_columns])
-    if usual and not request.text_columns and any(usual <= keys_of([row]) for row in rows):
-        return replace(request, text_column=request.usual_columns)
-    return request
+    groups = enumerate(text_names(request))
+    return next((rank for rank, group in groups if present & keys_of([group])), None)
 
 
 def find_columns(header: Sequence[str], request: Request, place: str) -> Columns:
-    def find(names: Names, role: str, remedy: str, *, needed: bool = True) -> int | None:
-        found = _matches(header, names)
-        if len(found) > 1:
-            raise JpnbError(
-                f"{place}: the columns {_listing([header[i] for i in found])} could each be the "
-                f"{role}. {remedy}, or rename the others."
-            )
-        if needed and not found:
-            wanted = f'column "{names[0][0]}"' if len(names) == 1 else f"{role} column"
-            raise MissingColumnError(
-                f"{place}: has no {wanted}; its header holds {_listing(header)}. {remedy}."
-            )
-        return found[0] if found else None
-
     def require(names: Names, role: str, remedy: str) -> int:
-        return find(names, role, remedy) or 0
+        found = _matches(header, names)
+        if not found:
+            wanted = f'column "{names[0][0]}"' if len(keys_of(names)) == 1 else f"{role} column"
+            raise _missing(header, wanted, remedy, place)
+        return _only(found, header, role, remedy, place)
 
+    def ours(*names: str) -> int | None:
+        found = _matches(header, [names])
+        return _only(found, header, names[0], "Keep one", place) if found else None
+
+    remedy = TEXT_REMEDY
+    if request.usual_columns and request.text_column is None:
+        remedy = (
+            f"The model was trained on {' + '.join(request.usual_columns)}. "
+            "Add the column, or name the text's columns here with --text-column"
+        )
     named: list[Names] = [[[name]] for name in request.text_columns]
-    texts = [
-        require(names, "text", "Name the text's column with --text-column")
-        for names in named or [TEXT_NAMES]
-    ]
-    label_names = _label_names(request)
+    texts = [require(names, "text", remedy) for names in named or [_usual_text_names(request)]]
+    correct = ours(CORRECT)
+    label = _find_label(header, request, place, has_corrections=correct is not None)
+    if label in texts and request.labels != "not needed":
+        raise JpnbError(
+            f'{place}: "{header[label]}" cannot be both the text and the label. {LABEL_REMEDY}.'
+        )
+    extras = {
+        name: require([[name]], "one meant", "Check the name, or add the column")
+        for name in request.columns
+    }
+    guess = ours(GUESSED_TAGS if request.tags else GUESS)
+    return Columns(texts, None if label == correct else label, extras, correct, guess, ours(CHECK))
+
+
+def _find_label(
+    header: Sequence[str], request: Request, place: str, *, has_corrections: bool
+) -> int | None:
+    if request.label_name:
+        found = _matches(header, [[request.label_name]])
+    elif not (found := _matches(header, [TAG_NAMES]) if request.tags else []):
+        found = sorted(_matches(header, LABEL_NAMES) + _matches(header, [ANSWER_NAMES]))
     if request.labels == "not needed":
-        found = _matches(header, label_names)
-        label = found[0] if len(found) == 1 else None
-    else:
-        needed = request.labels == "required" or bool(request.label_name)
-        remedy = "Name the label's column with --label-column"
-        label = find(label_names, "label", remedy, needed=needed)
-        if label in texts:
-            raise JpnbError(
-                f'{place}: "{header[label]}" cannot be both the text and the label. {remedy}.'
-            )
-    extras = {name: require([[name]], "one meant", "Check the name") for name in request.columns}
-    return Columns(texts, label, extras)
+        return found[0] if len(found) == 1 else None
+    if name_key(request.label_name) in (GUESS, GUESSED_TAGS):
+        raise JpnbError(
+            f"{place}: {request.label_name} holds a model's guesses, and is never learned from. "
+            f"Copy the ones that you have checked into {CORRECT}, and leave out --label-column."
+        )
+    if found:
+        return _only(found, header, "label", LABEL_REMEDY, place)
+    if request.label_name:
+        raise _missing(header, f'column "{request.label_name}"', LABEL_REMEDY, place)
+    if request.labels == "required" and not has_corrections:
+        remedy = LABEL_REMEDY
+        if _matches(header, [TAG_NAMES]):
+            remedy += ", or give --tags for several tags to a document"
+        raise _missing(header, "label column", remedy, place)
+    return None
+
+
+def _only(found: list[int], header: Sequence[str], role: str, remedy: str, place: str) -> int:
+    if len(found) > 1:
+        raise JpnbError(
+            f"{place}: the columns {listing([header[i] for i in found])} could each be the "
+            f"{role}. {remedy}, or rename the others."
+        )
+    return found[0]
+
+
+def _missing(header: Sequence[str], wanted: str, remedy: str, place: str) -> MissingColumnError:
+    return MissingColumnError(
+        f"{place}: has no {wanted}; its header holds {listing(header)}. {remedy}."
+    )
 
 
 def _matches(header: Sequence[str], names: Names) -> list[int]:
     # A name that the user spelled exactly tells "Text" from "text".
-    if len(names) == 1 and header.count(names[0][0]) == 1:
+    if len(names) == len(names[0]) == 1 and header.count(names[0][0]) == 1:
         return [header.index(names[0][0])]
     keys = [name_key(name) for name in header]
     for group in names:
@@ -132,6 +183,7 @@ def _matches(header: Sequence[str], names: Names) -> list[int]:
     return []
 
 
-def _listing(names: Sequence[str]) -> str:
+def listing(names: Sequence[str]) -> str:
+    """Quote the first few names, for a message."""
     shown = [repr(name if len(name) <= 20 else name[:20] + "…") for name in names if name]
     return ", ".join(shown[:12] + ["…"] * (len(shown) > 12)) or "nothing"

@@ -11,9 +11,11 @@ from jpnb._utils.charsets import decode
 from jpnb.errors import JpnbError, LimitError
 from jpnb.sources.document import Request
 from jpnb.sources.streams import Input, suffix_of
-from jpnb.sources.tables.columns import HEADER_SEARCH_ROWS, Row, name_key, sure_text_keys
-from jpnb.sources.tables.header_row import find_header
-from jpnb.sources.tables.rows import Sheet
+from jpnb.sources.tables.cells import Row, unguarded
+from jpnb.sources.tables.columns import CORRECT, name_key, sure_text_keys
+from jpnb.sources.tables.header_row import HEADER_SEARCH_ROWS, find_header
+from jpnb.sources.tables.sheets import Sheet
+from jpnb.sources.tables.text_lines import MixedEncodingError, text_lines
 
 SEPARATORS = ",\t;|"
 
@@ -31,7 +33,11 @@ def read_delimited(file: Input, request: Request) -> list[Sheet]:
     layout = _best_layout(file, request)
     # Someone who types `text, label` also types `1, "a, b"`.
     spaced = len(layout.header) > 1 and all(cell.startswith(" ") for cell in layout.header[1:])
-    return [Sheet("Sheet1", _rows(file, layout.separator, spaced), file.name)]
+    rows = _rows(file, layout.separator, spaced)
+    if CORRECT in map(name_key, layout.header):
+        # Our own copy must give the very texts that it was made from.
+        rows = ([unguarded(cell) for cell in row] for row in rows)
+    return [Sheet("Sheet1", rows, file.name)]
 
 
 def looks_delimited(file: Input, request: Request) -> bool:
@@ -53,10 +59,10 @@ def _best_layout(file: Input, request: Request) -> Layout:
     layouts = []
     for separator in "\t" * (suffix_of(file.name) in (".tsv", ".txt", "")) + SEPARATORS:
         reader = csv.reader(io.StringIO(opening, newline=""), delimiter=separator)
-        filled = ((number, row) for number, row in enumerate(reader) if any(row))
-        rows = dict(islice(filled, HEADER_SEARCH_ROWS)) or {0: []}
+        filled = ((number, row) for number, row in enumerate(reader, 1) if any(row))
+        rows = dict(islice(filled, HEADER_SEARCH_ROWS)) or {1: []}
         number, score, _ = find_header(rows, request)
-        layouts.append(Layout(score, rows[number], number == min(rows), separator))
+        layouts.append(Layout(score, rows.get(number, []), number == min(rows), separator))
     return max(layouts, key=lambda layout: (layout.score, len(layout.header)))
 
 
@@ -64,7 +70,7 @@ def _rows(file: Input, separator: str, spaced: bool) -> Iterator[Row]:
     row_lines: list[str] = []
 
     def lines() -> Iterator[str]:
-        for line in file.lines():
+        for line in text_lines(file):
             row_lines.append(line)
             yield line
 
@@ -76,6 +82,8 @@ def _rows(file: Input, separator: str, spaced: bool) -> Iterator[Row]:
         row_lines.clear()
         try:
             row = next(reader, None)
+        except MixedEncodingError:
+            raise MixedEncodingError(file.name, f"row {number}") from None
         except csv.Error as error:
             if "field limit" in str(error):
                 raise LimitError(

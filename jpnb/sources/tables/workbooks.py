@@ -2,48 +2,52 @@
 
 import io
 from collections.abc import Iterator
-from typing import Any
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from jpnb import limits
 from jpnb.errors import JpnbError, LimitError
-from jpnb.sources.archives import open_zip
 from jpnb.sources.streams import Input
-from jpnb.sources.tables.columns import Row
-from jpnb.sources.tables.rows import Sheet
-from jpnb.sources.tables.workbook_size import empty_ods_cells, empty_xlsx_cells
-
-ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
+from jpnb.sources.tables.cells import Row
+from jpnb.sources.tables.sheets import Sheet
 
 
-def read_workbook(file: Input) -> list[Sheet]:
+class Workbook(NamedTuple):
+    sheets: list[Sheet]
+    data: bytes
+    """The whole file."""
+
+
+def read_workbook(file: Input) -> Workbook:
     import python_calamine as calamine
 
+    from jpnb.sources.tables.workbook_formats import inspect_workbook
+
     data = file.read(limits.ARCHIVE_ALLOWANCE_BYTES)
-    if data.startswith(b"PK"):
-        _check_size(file, data)
-    try:
+    size = inspect_workbook(file, data).size()
+    if size.empty_cells > limits.WORKBOOK_EMPTY_CELLS:
+        raise _too_many_cells(file)
+    file.expansion.add_unpacked(size.repeated_bytes)
+    with _reporting_failure(file):
         book = calamine.load_workbook(io.BytesIO(data))
-        sheets = [
-            book.get_sheet_by_name(sheet.name, load_merged_cells=False)
-            for sheet in book.sheets_metadata
-            if sheet.typ == calamine.SheetTypeEnum.WorkSheet
-        ]
-    except (KeyboardInterrupt, SystemExit):
-        raise
-    except BaseException as error:  # A panic in the Rust library is not an Exception.
-        if isinstance(error, calamine.PasswordError) or ENCRYPTED in data:
-            raise JpnbError(f"{file.name}: is encrypted. Save it without a password.") from None
-        if "limit exceeded" in str(error):
-            raise _too_many_cells(file) from None
-        raise JpnbError(
-            f"{file.name}: is damaged or is not a workbook. Open it, and save it as .xlsx or CSV."
-        ) from error
-    return [Sheet(sheet.name, _rows(sheet), f"{file.name}, sheet {sheet.name}") for sheet in sheets]
+    sheets = [
+        Sheet(
+            each.name,
+            _rows(file, book, each.name),
+            f"{file.name}, sheet {each.name}",
+            hidden=each.visible != calamine.SheetVisibleEnum.Visible,
+        )
+        for each in book.sheets_metadata
+        if each.typ == calamine.SheetTypeEnum.WorkSheet
+    ]
+    return Workbook(sheets, data)
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
+def _rows(file: Input, book: Any, name: str) -> Iterator[Row]:
     from python_calamine import CellError
 
+    with _reporting_failure(file):
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     # The library keeps the empty rows above the cells, but not the empty columns before them.
     margin = [""] * (sheet.start[1] if sheet.start else 0)
     for row in sheet.iter_rows(preserve_errors=True):
@@ -52,16 +56,18 @@ def _rows(sheet: Any) -> Iterator[Row]:
         yield margin + row
 
 
-def _check_size(file: Input, data: bytes) -> None:
-    with open_zip(file, io.BytesIO(data)) as archive:
-        cells = 0
-        for member in archive.infolist():
-            if member.filename.endswith(".xml"):
-                count = empty_ods_cells if member.filename == "content.xml" else empty_xlsx_cells
-                with archive.open(member) as xml:
-                    cells += count(xml)
-    if cells > limits.WORKBOOK_EMPTY_CELLS:
-        raise _too_many_cells(file)
+@contextmanager
+def _reporting_failure(file: Input) -> Iterator[None]:
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in the Rust library is not an Exception.
+        if "limit exceeded" in str(error):
+            raise _too_many_cells(file) from None
+        raise JpnbError(
+            f"{file.name}: is damaged or is not a workbook. Open it, and save it as .xlsx or CSV."
+        ) from error
 
 
 def _too_many_cells(file: Input) -> LimitError:

@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, TextIO
 
 from jpnb._utils.files import StrPath, replacing
 from jpnb.errors import JpnbError
-from jpnb.sources.tables.rows import cell_text
+from jpnb.sources.tables.cells import guarded
 
 Rows = Iterable[Iterable[Any]]
 
@@ -23,9 +23,6 @@ EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
 EXCEL_DIGITS = 15
 
-# Japanese Excel starts a formula at the full-width signs too.
-FORMULA = re.compile(r"[\t\r]|[\s\0]*[-+=@－＋＝＠].", re.DOTALL)
-NUMBER = re.compile(r"\s*[-+](\d[\d,]*(\.\d*)?|\.\d+)([eE][-+]?\d+)?%?\s*", re.ASCII)
 # A workbook writes as _xHHHH_ what XML cannot hold, and so also a "_" that would read as that.
 NEEDS_ESCAPE = re.compile(r"[\0-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4})")
 NOT_CHARACTERS = re.compile("[\ud800-\udfff\ufffe\uffff]")
@@ -65,15 +62,10 @@ def _write_delimited(file: TextIO, rows: Rows, separator: str, line_end: str) ->
     line = io.StringIO(newline="")
     writer = csv.writer(line, delimiter=separator)
     for row in rows:
-        writer.writerow(map(_csv_cell, row))
+        writer.writerow(map(guarded, row))
         file.write(NOT_CHARACTERS.sub("\ufffd", line.getvalue()[:-2]) + line_end)
         line.seek(0)
         line.truncate()
-
-
-def _csv_cell(value: Any) -> str:
-    text = cell_text(value)
-    return f"'{text}" if FORMULA.match(text) and not NUMBER.fullmatch(text) else text
 
 
 def _write_workbook(file: BinaryIO, sheets: list[tuple[str, Rows]], path: StrPath) -> None:

@@ -163,6 +163,7 @@ def test_odd_but_clear_tables(content, expected, write):
         ("a.csv", "text,カテゴリ,分類\nあ,a,b\n", "could each be the label"),
         ("a.csv", "記事,label\nあ,review\n", "no text column.*'記事', 'label'.*--text-column"),
         ("a.txt", "記事\t担当\nあ\ta\nい\tb\n", "no text column"),
+        ("a.csv", "text,分類,正解\nあ,a,b\n", "'分類', '正解' could each be the label"),
         ("a.csv", "text,担当\nあ,a\n", "no label column.*--label-column"),
         ("a.csv", "text,label\nあ,\n", r"no labelled document \(rows with no label: 1\)"),
         ("a.csv", "", "empty"),
@@ -175,7 +176,7 @@ def test_odd_but_clear_tables(content, expected, write):
         ("a.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
         ("a.pdf", b"%PDF-1.7", "not a kind of file"),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_errors_name_the_file_and_the_cause(name, content, message, write):
     with pytest.raises(JpnbError, match=f"^{name}.*{message}"):

@@ -1,0 +1,87 @@
+"""Telling the notes under a table from its last rows.
+
+last rows, under 分類,本文            footer
+(empty) / 問い合わせ一覧 / 社外秘     both: they are set apart, and hold no text
+合計,120                              yes: it opens as a note does
+(empty) / ,届きません                 no: a text that has no label yet
+配送,                                 no: its label is in use
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from jpnb.sources.tables.cells import Row, cell_at, cell_text, filled_columns, is_empty, text_at
+from jpnb.sources.tables.columns import Columns
+
+MOST_FOOTER_ROWS = 20
+NOTE = re.compile(
+    r"(?:以上。?|[総合小]計|(?:合計|総)?件数|(?:作成|出力|印刷|更新|抽出)(?:日時?|者)|[社部]外秘"
+    r"|(?:grand )?total|confidential)\s*(?:$|[:(\d])|[全計]?\s*[\d,]+\s*件$|(?:copyright|©)\s"
+    r"|(?:page|ページ)\s*\d|(?:generated|printed|exported) (?:by|on|at)\b",
+    re.IGNORECASE,
+)
+# A customer's text may open like this too, so it counts only under an empty row.
+REMARK = re.compile(r"※|\(?(?:注|出典|出所|備考)\d*[:)]")
+
+
+def mark_footer(rows: Iterable[Row], columns: Columns) -> Iterator[tuple[Row, bool]]:
+    """Yield each row below the header, and whether it belongs to the footer."""
+    labels = {""}
+    waiting: list[Row] = []
+    filled = 0
+    for row in rows:
+        label = cell_text(cell_at(row, columns.label))
+        if is_empty(row):
+            waiting.append(row)
+            continue
+        is_data = (label and label in labels) or text_at(row, columns.correct)
+        may_be_footer = waiting or not _has_text(row, columns) or _opens_with(NOTE, row)
+        if may_be_footer and not is_data and filled < MOST_FOOTER_ROWS:
+            waiting.append(row)
+            filled += 1
+            continue
+        for each in (*waiting, row):
+            labels.add(cell_text(cell_at(each, columns.label)))
+            yield each, False
+        waiting, filled = [], 0
+    start = _footer_start(waiting, columns)
+    for index, row in enumerate(waiting):
+        yield row, index >= start
+
+
+def _footer_start(rows: list[Row], columns: Columns) -> int:
+    """Return the place in the last rows from which on all are notes."""
+    end = len(rows)
+    for blank, run in groupby(reversed(rows), is_empty):
+        block = list(run)
+        is_set_apart = end > len(block)
+        if blank or (is_set_apart and _is_block_of_notes(block, columns)):
+            end -= len(block)
+            continue
+        for row in block:
+            is_lone_cell = filled_columns(row) == [0] and len(row) == 1 and 0 not in columns.texts
+            if not (is_lone_cell or _opens_with(NOTE, row)):
+                return end
+            end -= 1
+    return end
+
+
+def _is_block_of_notes(block: list[Row], columns: Columns) -> bool:
+    if not any(_has_text(row, columns) for row in block):
+        return True
+    are_notes = [_opens_with(NOTE, row) or _opens_with(REMARK, row) for row in block]
+    return 2 * sum(are_notes) >= len(block) and all(
+        is_note or len(filled_columns(row)) == 1
+        for row, is_note in zip(block, are_notes, strict=True)
+    )
+
+
+def _has_text(row: Row, columns: Columns) -> bool:
+    return any(cell_text(cell_at(row, index)).strip() for index in columns.texts)
+
+
+def _opens_with(pattern: re.Pattern[str], row: Row) -> bool:
+    first = next(text for cell in row if (text := cell_text(cell).strip()))
+    return pattern.match(unicodedata.normalize("NFKC", first[:40])) is not None
