@@ -25,7 +25,9 @@ _AFFILIATION = re.compile(
     r"|\b(?:inc|ltd|llc|corp|corporation|department|dept)\b"
 )
 # An order's or a form's fields, which hold addresses and telephone numbers too.
-_FORM_FIELD = re.compile(r"(?:内容|件名|番号|金額|商品名?|理由|種別|日時)[】\]]?\s*[:：】\]]")
+_FORM_FIELD = re.compile(
+    r"内容|本文|お名前|氏名|備考|(?:件名|番号|金額|商品名?|理由|種別|日時|メッセージ)\s*[:：】\]]"
+)
 _PHONE_FIELD = re.compile(r"(?i)(?:電話|携帯|郵便|fax)番号")
 _DEVICE = re.compile(
     r"(?i)\s*(?:sent from (?:my |outlook|mail for|yahoo).{0,30}|get outlook for .{0,60}"
@@ -49,18 +51,8 @@ _LEGAL = re.compile(
     r"|ウイルス|ご連絡|お知らせ|ご遠慮|お断り"
     r"|delete|prohibited|disclos|notify|liab|virus|recipient"
 )
-_TAIL_CHARACTERS = 1500
-_MAY_END_MAIL = re.compile(
-    r"@|〒|-\d{4}|TEL|Tel|ＴＥＬ|電話|\n--|株式会社|機密|秘密|誤|心当|無断|から送信"
-    r"|Outlook|Sent from|onfidential|CONFIDENTIAL|intended"
-)
 # A heading, as over an article's list of shops or links.
 _HEADING = re.compile(r"\s*[■□●◆・【＜<]")
-
-
-def may_have_footer(text: str) -> bool:
-    """Take a quick look, which spares most texts the search line by line."""
-    return _MAY_END_MAIL.search(text, max(0, len(text) - _TAIL_CHARACTERS)) is not None
 
 
 def footer_start(lines: list[str], *, is_mail: bool = True) -> int:
@@ -158,8 +150,9 @@ def _signature_start(lines: list[str]) -> int:
         if _SENTENCE.search(line) or not (contacts or (affiliations and filled > 1)):
             continue
         above = lines[place - 1] if place else ""
-        if _RULE.fullmatch(_filled_line_above(lines, place)):
-            start = place
+        filled_above = max((n for n in range(place) if lines[n].strip()), default=place)
+        if _RULE.fullmatch(lines[filled_above]):
+            start = filled_above
         elif not _is_text(above) or _SENTENCE.search(above):
             # With no rule above it, a block needs more proof, or a closing paragraph would pass.
             is_proved = (is_affiliation and contacts) or (not sentences and start == len(lines))
@@ -183,7 +176,3 @@ def _has_no_sentence_first(lines: list[str]) -> bool:
         if _CONTACT.search(line) or _SENTENCE.search(line):
             return not _SENTENCE.search(line)
     return True
-
-
-def _filled_line_above(lines: list[str], place: int) -> str:
-    return next((line for line in reversed(lines[:place]) if line.strip()), "")

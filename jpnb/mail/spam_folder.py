@@ -27,6 +27,7 @@ LONGER_TAG_SHARE = 0.9
 # A tag ends with a sign other than an opening bracket, or before a space or such a bracket.
 _TAG_END = re.compile(r"[^\w\s\[{(<【［（〔＜《「『.](?![*#=!\]-])|\S(?=[\s【［「])")
 _SCORE = r"\d+(?:\.\d+)?"
+_URGENCY = re.compile("重要|緊急|至急|お知らせ")
 _REPLY_OR_FORWARD = re.compile(r"(?i)(?:re|fwd?|返信|転送)\s?[:：]")
 _REPORT_SUBJECT = re.compile(r"(?i)\bfwd?\s?[:：]|転送|迷惑|不審|スパム|報告|spam|phish|junk")
 _BOUNCER = re.compile(r"(?i)(?:mailer-daemon|postmaster)(?:@|$)")
@@ -154,8 +155,9 @@ def _possible_tags(subject: str, sender_name: str) -> Iterator[str]:
     for end in _TAG_END.finditer(subject, 0, LONGEST_TAG):
         prefix = subject[: end.end()]
         words = re.findall(r"\w+", prefix.lower())
-        # A brand's name is the sender's own doing.
-        if words and words[0] not in sender_name.lower():
+        # A brand's name, or a call for attention, is the sender's own doing.
+        is_brand = bool(words) and len(words[0]) > 2 and words[0] in sender_name.lower()
+        if words and not is_brand and not _URGENCY.search(prefix):
             yield prefix
 
 

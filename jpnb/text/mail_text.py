@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from jpnb import limits
 from jpnb.errors import LimitError
 from jpnb.mail import Mail, read_mail
 from jpnb.mail.filter_marks import without_marks, without_opening_marks
-from jpnb.mail.quotes import Split, is_bare, split_quotes
+from jpnb.mail.quotes import Split, is_bare, may_have_history, split_quotes
 from jpnb.text.hosts import host_of
 
 if TYPE_CHECKING:
@@ -111,15 +112,17 @@ def _split_body(mail: Mail) -> Split:
         or mail.get_all("references")
         or _REPLY_SUBJECT.search(mail.subject)
     )
-    split = split_quotes(body, is_reply=is_reply or bool(mail.citations))
-    if not split.quoted or is_reply:
-        return split
+    split_body = partial(split_quotes, body, is_reply=is_reply or bool(mail.citations))
+    if is_reply:
+        return split_body()
+    whole = Split(mail.body, "")
+    own = split_body(footers=False).new if may_have_history(body) else body
+    if _BULK_SENDER.search(mail.sender_address) or _BULK_WORDS.search(own):
+        return whole
+    split = split_body()
     # Delivered mail that answers nothing, and has its only link in a "quote", is in disguise.
-    if mail.get_all("received") and "://" not in split.new and _QUOTED_URL.search(body):
-        return Split(mail.body, "")
-    with_footer = split_quotes(body, is_reply=bool(mail.citations), footers=False)
-    is_notice = _BULK_SENDER.search(mail.sender_address) or _BULK_WORDS.search(with_footer.new)
-    return Split(mail.body, "") if is_notice else split
+    is_disguised = mail.get_all("received") and "://" not in own and _QUOTED_URL.search(body)
+    return whole if is_disguised else split
 
 
 def _with_quote_marks(body: str, citations: list[str]) -> str:
