@@ -6,12 +6,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-
-from jpnb._utils.arrays import Ints
 from jpnb.errors import JpnbError
+
+if TYPE_CHECKING:
+    from jpnb._utils.arrays import Ints
 
 Label: TypeAlias = Any
 Tags: TypeAlias = tuple[str, ...]
@@ -24,8 +24,13 @@ FASTTEXT_PREFIX = "__label__"
 NO_TAGS = "(none)"
 
 
+def _from_numpy(value: Any) -> Any:
+    # Reading sources needs no NumPy, so its scalars are known by their shape.
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
 def as_label(value: object) -> Label:
-    label = value.item() if isinstance(value, np.generic) else value
+    label = _from_numpy(value)
     if not isinstance(label, str | int | float) or label != label or label == "":
         raise JpnbError(
             f"{label!r:.60} cannot be a label. Give the labels, one string or number for each "
@@ -41,8 +46,10 @@ def sorted_labels(labels: Iterable[Label]) -> tuple[Label, ...]:
         raise JpnbError("The labels mix strings and numbers. Make them all one kind.") from error
 
 
-def label_codes(labels: Iterable[Label], classes: Sequence[Label]) -> Ints:
+def label_codes(labels: Iterable[Label], classes: Sequence[Label]) -> "Ints":
     """Return the place of each label in `classes`."""
+    import numpy as np
+
     code_of = {label: code for code, label in enumerate(classes)}
     return np.fromiter(map(code_of.__getitem__, labels), dtype=np.intp)
 
@@ -58,7 +65,7 @@ def label_text(label: Label) -> str:
     >>> [label_text(label) for label in (1, 1.0, "1.0", " 1", "01", True)]
     ['1', '1', '1', '1', '01', 'TRUE']
     """
-    if isinstance(label, bool | np.bool_):
+    if isinstance(_from_numpy(label), bool):
         return str(label).upper()
     text = trim_label(str(label))
     whole = WHOLE_NUMBER.fullmatch(text)
@@ -83,8 +90,7 @@ class LabelMatcher:
             self._matches[type(label), label] = label
 
     def __call__(self, name: Label) -> Label:
-        if isinstance(name, np.generic):
-            name = name.item()
+        name = _from_numpy(name)
         if not isinstance(name, str | int | float) or name != name:
             return name
         key = type(name), name

@@ -8,6 +8,7 @@ from jpnb._utils.labels import FASTTEXT_PREFIX, label_text
 from jpnb.errors import JpnbError
 from jpnb.sources.document import Document, Request
 from jpnb.sources.streams import Input
+from jpnb.sources.tables.delimited import looks_delimited
 from jpnb.sources.tables.records import Record
 from jpnb.sources.tables.tags import TAGS_REMEDY
 from jpnb.sources.tables.text_lines import text_lines
@@ -16,8 +17,8 @@ from jpnb.sources.tables.text_lines import text_lines
 LABEL_WORD = re.compile(rf"(?<!\S){FASTTEXT_PREFIX}(\S+?),?(?:\s+,)?(?:\s+|$)")
 
 
-def looks_like_fasttext(file: Input, *, first_line: bool = False) -> bool:
-    """Tell whether the first line, or else a fair share of the opening lines, has a label word."""
+def looks_like_fasttext(file: Input, request: Request) -> bool:
+    """Tell whether the first line has a label word, or many lines have and none is a header."""
     if FASTTEXT_PREFIX not in (opening := decode(file.head)):
         return False
     labelled = [
@@ -25,12 +26,14 @@ def looks_like_fasttext(file: Input, *, first_line: bool = False) -> bool:
         for line in map(str.strip, opening.splitlines())
         if line
     ]
-    return labelled[0] or (not first_line and 10 * sum(labelled) > len(labelled))
+    return labelled[0] or (
+        10 * sum(labelled) > len(labelled) and not looks_delimited(file, request)
+    )
 
 
-def line_records(file: Input) -> Iterator[Record]:
+def line_records(file: Input, request: Request) -> Iterator[Record]:
     """Yield each line's `text`, and for fastText its `label` words; a blank line gives nothing."""
-    has_labels = looks_like_fasttext(file)
+    has_labels = looks_like_fasttext(file, request)
     for line in text_lines(file):
         # Files that were joined end to end keep their byte order marks.
         line = line.removeprefix("\ufeff").strip()
@@ -45,7 +48,7 @@ def line_documents(file: Input, label: str | None, request: Request) -> Iterator
     """Yield a document for each filled line. `label` is for those that have none of their own."""
     if request.columns:
         raise JpnbError(f'{file.name}: has no column "{request.columns[0]}". Give a table.')
-    for number, record in enumerate(line_records(file), 1):
+    for number, record in enumerate(line_records(file, request), 1):
         if not record:
             request.skipped["empty lines"] += 1
             continue

@@ -10,8 +10,11 @@ from jpnb.errors import JpnbError
 from jpnb.sources.streams import Input
 from jpnb.sources.tables.records import Record
 
-PARQUET_MARK = b"PAR1"
 BATCH_ROWS = 256
+
+
+def looks_like_parquet(file: Input) -> bool:
+    return file.head.startswith(b"PAR1") and b"\0" in file.head
 
 
 def parquet_records(file: Input) -> Iterator[Record]:
