@@ -8,15 +8,46 @@ Facts = dict[str, Any]
 """For each group that has a say, by its name, a small JSON value. The ledger keeps them."""
 
 
+# Padding dilutes a pitch in the whole text, but not in the window that holds it.
+WINDOW, MOST_WINDOWS, SHORTEST_PADDED = 500, 16, 1200
+
+
 def facts_of(reading: Reading) -> Facts:
-    return {"quoted": True} if reading.quoted else {}
+    """Return what the groups need to know of a document."""
+    facts: Facts = {"quoted": True} if reading.quoted else {}
+    if reading.mail is not None:
+        # Imported here, as texts that are not mail should not pay for its patterns.
+        from jpnb.counting.sender_facts import sender_facts
+
+        facts["sender"] = sender_facts(reading.mail)
+    return facts
 
 
 def passages_of(reading: Reading) -> dict[str, str]:
     """Return further texts that are scored apart, by name. They are never counted or saved."""
-    return {"quoted": reading.quoted} if reading.quoted else {}
+    passages = {"quoted": reading.quoted} if reading.quoted else {}
+    if reading.mail is not None:
+        passages |= {f"window {n}": text for n, text in enumerate(windows_of(reading.text))}
+    return passages
+
+
+def windows_of(text: str) -> list[str]:
+    """Cut a long text into windows. Of a very long one, return those at its two ends."""
+    text = "\n".join(filter(None, map(str.strip, text.splitlines())))
+    if len(text) < SHORTEST_PADDED:
+        return []
+    size = -(-len(text) // round(len(text) / WINDOW))
+    starts = range(0, len(text), size)
+    ends = {*starts[: MOST_WINDOWS // 2], *starts[-MOST_WINDOWS // 2 :]}
+    return [text[start : start + size] for start in sorted(ends)]
 
 
 def identity_of(reading: Reading) -> str:
     """Return the text that two documents share if, and only if, they are the same document."""
-    return reading.identity
+    if reading.mail is None or not reading.mail.get_all("authentication-results"):
+        return reading.identity
+    from jpnb.counting.sender_facts import topmost_verdict
+
+    # A forgery can match a genuine notice word for word. Learning it must not move that notice.
+    is_forged = topmost_verdict(reading.mail) in ("fail", "doubt")
+    return reading.identity + "\n\0failed authentication" if is_forged else reading.identity

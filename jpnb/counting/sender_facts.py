@@ -1,0 +1,139 @@
+"""What is noted about a message's sender. The ledger keeps it for every message, so it is small."""
+
+import re
+from typing import TypedDict
+
+from jpnb.mail import Mail
+from jpnb.mail.senders.authentication import Verdict, reports_of, shows_forwarding, verdicts
+from jpnb.mail.senders.domains import label_of, registered_domain
+from jpnb.mail.senders.links import linked_hosts, misleading_links
+from jpnb.mail.senders.route import is_discussion, is_forwarded, list_name
+from jpnb.text.sender_names import is_business_name, is_personal_name, letters_of, name_key
+
+MOST_DOMAINS, MOST_MISLEADING, LONGEST_NAME, LONGEST_ADDRESS = 30, 3, 80, 320
+# A body with an image and fewer characters than this says all that it says in the image.
+FEWEST_CHARACTERS = 60
+# Honest senders hide a line or two, which mail programs show as a preview.
+MOST_HIDDEN_CHARACTERS = 400
+# Enough text to tell the language by.
+OPENING = 2000
+
+_ROLE = re.compile(
+    r"reply|info|support|order|notif|news|magazine|account|service|customer|member|confirm|ship"
+    r"|billing|statement|shop|store|auto|alert"
+)
+_SUBJECT_TAG = re.compile(r"[【\[［]([^】\]］]{2,40})[】\]］]")
+# Mathematical letters, an invisible character inside a word, or Cyrillic or Greek beside Latin.
+_DISGUISE = re.compile(
+    r"[\U0001d400-\U0001d7ff]{3}|\w[\u200b-\u200f\u2060-\u2064\ufeff]+\w[\u200b-\u200f\u2060-\u2064\ufeff]"
+    r"|[Α-ԯ][a-z]{3}|[A-Za-z]{2}[а-ԯ]"
+)
+# In the order of testing, as Japanese also has Han characters, and every language has Latin ones.
+_SCRIPTS = {
+    "Japanese": r"[ぁ-ヿｦ-ﾟ]",
+    "Korean": r"[^\x00-\uabff\ud7a4-\U0010ffff]",
+    "Chinese": r"[^\x00-\u4dff\ua000-\U0010ffff]",
+    "Cyrillic": r"[Ѐ-ӿ]",
+    "Arabic": r"[\u0620-\u064a]",
+    "Thai": r"[\u0e01-\u0e30]",
+}
+
+
+class SenderFacts(TypedDict, total=False):
+    """Only what is there is noted: a key whose value would be empty or false is left out."""
+
+    address: str
+    domain: str
+    """The address's registered domain."""
+    name: str
+    tags: list[str]
+    """What the subject has in brackets, where businesses put their names."""
+    notice: bool
+    """Whether it looks like a business's mail, rather than a person's."""
+    verdicts: list[list[str]]
+    """Each server that reports on authentication, and its verdict, topmost first."""
+    mailing_list: str
+    forwarded: bool
+    links: dict[str, str]
+    """For each registered domain that is linked to, its longest subdomain other than www."""
+    misleading: dict[str, str]
+    """For each domain that a link's text shows, the other domain that the link leads to."""
+    script: str
+    """The writing system, unless it is Japanese."""
+    image_only: bool
+    hides_text: bool
+    disguised: bool
+    date: str
+    """The Date header. It is parsed only for tuning, to spare the filter the import."""
+
+
+def sender_facts(mail: Mail) -> SenderFacts:
+    """Return all that `jpnb.evidence.sender` needs to know of a message."""
+    address, domain = address_and_domain(mail)
+    name, reports = mail.sender_name[:LONGEST_NAME], reports_of(mail)
+    links, opening = linked_domains(mail), f"{mail.subject}\n{mail.body[:OPENING]}"
+    script = script_of(opening)
+    facts = SenderFacts(
+        address=address,
+        domain=domain,
+        name=name,
+        tags=_SUBJECT_TAG.findall(mail.subject[:200])[:3],
+        notice=is_notice(mail, domain, domain in links),
+        verdicts=[[server, verdict] for server, verdict in verdicts(reports, domain).items()],
+        mailing_list=list_name(mail),
+        forwarded=is_forwarded(mail) or shows_forwarding(reports),
+        links=links,
+        misleading=dict(list(misleading_links(mail).items())[:MOST_MISLEADING]),
+        script="" if script == "Japanese" else script,
+        image_only=mail.images > 0 and len("".join(mail.body.split())) < FEWEST_CHARACTERS,
+        hides_text=mail.hidden_characters > MOST_HIDDEN_CHARACTERS,
+        disguised=bool(_DISGUISE.search(f"{name}\n{opening}")),
+        date="".join(mail.get_all("date")[:1])[:40],
+    )
+    return {key: value for key, value in facts.items() if value}  # type: ignore[return-value]
+
+
+def topmost_verdict(mail: Mail) -> Verdict:
+    """Return the verdict of the last server that the message passed."""
+    found = verdicts(reports_of(mail), address_and_domain(mail)[1])
+    return next(iter(found.values()), "none")
+
+
+def address_and_domain(mail: Mail) -> tuple[str, str]:
+    address = mail.sender_address[-LONGEST_ADDRESS:].lower().rstrip(".")
+    _, at, host = address.rpartition("@")
+    return (address, registered_domain(host)) if at else ("", "")
+
+
+def linked_domains(mail: Mail) -> dict[str, str]:
+    subdomains: dict[str, str] = {}
+    for host in linked_hosts(mail):
+        domain = registered_domain(host)
+        if domain in subdomains or len(subdomains) < MOST_DOMAINS:
+            subdomain = host.removesuffix(domain).removeprefix("www.").rstrip(".")
+            subdomains[domain] = max(subdomains.get(domain, ""), subdomain, key=len)
+    return subdomains
+
+
+def is_notice(mail: Mail, domain: str, links_to_itself: bool) -> bool:
+    """Tell whether a message looks like a business's. Replies and posts to lists never do."""
+    if not domain or is_discussion(mail):
+        return False
+    name = mail.sender_name[:LONGEST_NAME]
+    key, tags = name_key(name), "".join(_SUBJECT_TAG.findall(mail.subject[:200]))
+    if _ROLE.search(mail.sender_address.lower().rpartition("@")[0]):
+        return True
+    if key and (key in letters_of(tags) or key == letters_of(label_of(domain))):
+        return True
+    if mail.get_all("list-id"):
+        return links_to_itself and is_business_name(name)
+    return is_business_name(name) or (links_to_itself and not is_personal_name(name))
+
+
+def script_of(text: str) -> str:
+    """Return the name of a text's writing system. Latin is what is left when no other shows."""
+    if not text.isascii():
+        for script, letter in _SCRIPTS.items():
+            if len(re.findall(letter, text)) >= min(5, len(text) // 20 + 1):
+                return script
+    return "Latin"

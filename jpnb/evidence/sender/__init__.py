@@ -1,0 +1,79 @@
+"""Who sent a message, as evidence that its words cannot drown.
+
+Phishing copies genuine notices word for word, so no count of words can tell the two apart.
+A few facts rule by themselves, such as a known bank's name on another domain. Failing those,
+the words' say is bounded, and clues about the sender and the links are weighed beside it.
+"""
+
+from functools import cached_property
+
+from jpnb._utils.arrays import Floats
+from jpnb.counting.sender_facts import SenderFacts
+from jpnb.evidence.base import Examples, Finding, Group, HeldOut, Json, Tuned
+from jpnb.evidence.sender.case import Case, Directory
+from jpnb.evidence.sender.clues import clues_of
+from jpnb.evidence.sender.odds import has_both_sides, spam_log_odds
+from jpnb.evidence.sender.rulings import Ruling, ruling_on
+from jpnb.evidence.sender.tables import business_key, tabulate
+from jpnb.evidence.sender.weights import DEFAULT_WEIGHTS, RULING, ruled, unpadded, weigh
+from jpnb.settings import Settings
+
+
+class Sender(Group):
+    """The sender, the links and the receiving server's verdict, in a model with a spam label."""
+
+    @classmethod
+    def tabulate(cls, examples: Examples, settings: Settings) -> Json:
+        return tabulate(examples, settings) if has_both_sides(examples.is_spam) else None
+
+    @classmethod
+    def tune(cls, examples: Examples, held_out: HeldOut, settings: Settings) -> Tuned:
+        from jpnb.evidence.sender.tuning import tune
+
+        return tune(examples, held_out, settings)
+
+    @staticmethod
+    def fold_key(facts: SenderFacts) -> str | None:
+        return business_key(facts) or None
+
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(self.tables, self.settings.trusted_servers)
+
+    def findings(
+        self, facts: SenderFacts, logits: Floats, passages: dict[str, Floats]
+    ) -> list[Finding]:
+        if self.tables is None or not has_both_sides(self.is_spam):
+            return []
+        words, *parts = (
+            float(spam_log_odds(each + self.log_prior.ravel(), self.is_spam))
+            for each in (logits, *passages.values())
+        )
+        case = Case(facts, self.directory)
+        ruling = ruling_on(case)
+        lines = self._ruled(words, ruling) if ruling else self._weighed(words, parts, case)
+        # Only the spam labels move, so the other labels keep their order.
+        return [Finding(text, change * self.is_spam) for text, change in lines if change]
+
+    def _ruled(self, words: float, ruling: Ruling) -> list[tuple[str, float]]:
+        change = RULING if ruling.is_spam else -RULING
+        why = "anyone can copy good words" if ruling.is_spam else "spam copies good mail's words"
+        set_aside = ruled(words, ruling) - change - words
+        return [(ruling.text, change), (f"the words are set aside, as {why}", set_aside)]
+
+    def _weighed(self, words: float, passages: list[float], case: Case) -> list[tuple[str, float]]:
+        weights, clues = {**DEFAULT_WEIGHTS, **(self.weights or {})}, clues_of(case)
+        lines = [(clue.text, weights[clue.kind] * clue.amount) for clue in clues]
+        pitch = unpadded(words, passages, clues)
+        total = weigh(pitch, clues, case.trust_in_words, weights)
+        if case.trust_in_words < 1 and pitch > 0:
+            why = f"little or no good mail is written in {case.script} script"
+        elif case.history:
+            why = "words can be copied"
+        else:
+            why = "the sender is new, and words can be copied"
+        return [
+            *lines,
+            ("one passage reads like spam, and the rest may be padding", pitch - words),
+            (f"the words count for less, as {why}", total - pitch - sum(n for _, n in lines)),
+        ]

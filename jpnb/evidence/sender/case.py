@@ -1,0 +1,96 @@
+"""One message, set against what the tables know of its sender."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from jpnb.counting.sender_facts import SenderFacts
+from jpnb.evidence.sender.endings import (
+    is_mailbox_provider,
+    is_vetted,
+    prior_risk,
+)
+from jpnb.evidence.sender.servers import trusted_verdict
+from jpnb.evidence.sender.tables import History, Tables, business_key, is_relayed
+from jpnb.mail.senders.domains import ending_of
+from jpnb.text.sender_names import name_key
+
+# An ending with this risk makes a link suspect by itself.
+HIGH_RISK = 2.0
+# Look-alikes are sought among the businesses that write most, as each costs time.
+MOST_IMITATED = 200
+# How much ham a writing system needs before its words are fully believed.
+ENOUGH_HAM_IN_SCRIPT, ENOUGH_SHARE_OF_HAM = 20, 0.25
+
+
+class Directory:
+    """The tables, made ready for looking up."""
+
+    def __init__(self, tables: Tables, named_servers: Sequence[str]) -> None:
+        self.tables, self.named_servers = tables, named_servers
+        self.businesses, self.people = tables["businesses"], tables["people"]
+        self.colleagues, self.lists = set(tables["colleagues"]), set(tables["lists"])
+        self.spammers, self.forged = set(tables["spammers"]), set(tables["forged"])
+        self.sites = set(tables["sites"])
+        self.imitated = [key for key in self.businesses if "@" not in key][:MOST_IMITATED]
+
+    def risk(self, domain: str) -> float:
+        """Return the log-odds of spam for a domain's ending."""
+        ending = ending_of(domain)
+        return self.tables["endings"].get(ending, prior_risk(ending))
+
+    def trust_in_script(self, script: str) -> float:
+        """Return how far to believe words that say spam, from 0 to 1.
+
+        In a language that only spam has, every word says spam, and that proves nothing.
+        """
+        counts = self.tables["scripts"]
+        if not counts:
+            return 1.0
+        enough = min(ENOUGH_HAM_IN_SCRIPT, ENOUGH_SHARE_OF_HAM * sum(counts.values()))
+        return min(counts.get(script, 0) / enough, 1.0)
+
+
+class Case:
+    """One message, and what the directory knows of its sender."""
+
+    def __init__(self, facts: SenderFacts, directory: Directory) -> None:
+        self.facts, self.directory = facts, directory
+        self.address, self.domain = facts.get("address", ""), facts.get("domain", "")
+        self.key, self.links = business_key(facts), facts.get("links", {})
+        self.name_key = name_key(facts.get("name", ""))
+        self.verdict = trusted_verdict(facts, directory.named_servers, directory.tables["servers"])
+        self.script = facts.get("script", "Japanese")
+        self.is_shared = is_mailbox_provider(self.domain)
+        person = directory.people.get(self.address)
+        # Whoever writes to a list from a business's domain is one of its staff, not the business.
+        is_a_persons = person is not None and "notice" not in facts
+        self.business = None if is_a_persons else directory.businesses.get(self.key)
+        self.history: History = self.business or person or {}
+        self.sender = self.key if self.business else self.address
+
+    @cached_property
+    def links_home(self) -> bool:
+        """Whether a link leads to the sender's own domain, or to where its mail usually leads."""
+        own = [] if self.is_shared else [self.domain]
+        return not self.links.keys().isdisjoint([*own, *self.history.get("home", [])])
+
+    @cached_property
+    def strange_links(self) -> dict[str, str]:
+        """The linked domains that nothing vouches for, each with its host."""
+        usual = {self.domain, *self.history.get("home", []), *self.history.get("sites", [])}
+        known = self.directory.sites, self.directory.businesses
+        return {
+            domain: f"{subdomain}.{domain}".lstrip(".")
+            for domain, subdomain in self.links.items()
+            if not (domain in usual or is_vetted(domain) or any(domain in each for each in known))
+        }
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether it fails authentication, with no list or forwarder to excuse it."""
+        return self.verdict in ("fail", "doubt") and not is_relayed(self.facts)
+
+    @property
+    def trust_in_words(self) -> float:
+        """How far to believe words that say spam, from 0 to 1."""
+        return self.directory.trust_in_script(self.script)

@@ -1,0 +1,188 @@
+"""The facts about a sender and its links that are weighed beside the words."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from jpnb.evidence.sender.case import HIGH_RISK, Case
+from jpnb.evidence.sender.endings import (
+    REDIRECTOR,
+    UNUSUAL_RISK,
+    is_vetted,
+    looks_random,
+)
+from jpnb.evidence.sender.lookalikes import Likeness, has_false_ending, likeness
+from jpnb.mail.senders.domains import ending_of, is_ip_address, label_of, registered_domain
+from jpnb.text.sender_names import host_in_name, name_key
+
+
+class Clue(NamedTuple):
+    """A fact that is weighed. `kind` names its weight, which `amount` multiplies."""
+
+    kind: str
+    text: str
+    amount: float = 1.0
+
+
+def clues_of(case: Case) -> tuple[Clue, ...]:
+    """Return the facts to weigh, if no ruling decides."""
+    sender = _known_sender(case) if case.history else _new_sender(case)
+    found = [*sender, *_authentication(case), *_links(case), *_tricks(case)]
+    return tuple(clue for clue in found if clue.amount)
+
+
+def _known_sender(case: Case) -> Iterator[Clue]:
+    history, sender = case.history, case.sender
+    if "spam" in history:
+        ham, spam = history["ham"], history["spam"]
+        text = f"{sender} has sent both: {ham:,} good and {spam:,} spam"
+        yield Clue("mixed sender", text, math.log((spam + 0.5) / (ham + 0.5)))
+    elif case.business and case.key in case.directory.forged and not _is_typical(case):
+        yield Clue("forged sender", f"{sender} is known, but spam has forged it before")
+    elif case.business and case.strange_links and not case.links_home:
+        yield Clue("forged sender", f"{sender} is known, but nothing shows that it sent this")
+    else:
+        yield Clue("known sender", f"{sender} is known")
+
+
+def _is_typical(case: Case) -> bool:
+    """Tell whether this has the links, or the lack of them, that the business's ham has."""
+    if case.links:
+        return case.links_home or not case.strange_links
+    return "omits_links" in case.history and case.address in case.history["addresses"]
+
+
+def _new_sender(case: Case) -> Iterator[Clue]:
+    directory, domain = case.directory, case.domain
+    if case.key in directory.spammers:
+        yield Clue("spammer", f"{case.key} has only sent spam")
+    elif domain in directory.colleagues:
+        yield Clue("colleague", f"others at {domain} are known")
+    if case.facts.get("mailing_list") in directory.lists:
+        yield Clue("known list", f"it bears the mark of the list {case.facts['mailing_list']}")
+    if domain and not case.is_shared and domain not in directory.sites:
+        # A good ending is no credit until the sender is confirmed, as anyone can write it.
+        risk = max(directory.risk(domain), 0)
+        yield Clue("sender's ending", f"the sender's domain ends in .{ending_of(domain)}", risk)
+        if looks_random(domain):
+            yield Clue("random domain", f"the sender's domain {domain} looks made up")
+        yield from _lookalike_sender(case)
+    yield from _name(case)
+
+
+def _lookalike_sender(case: Case) -> Iterator[Clue]:
+    host = case.address.rpartition("@")[2]
+    like, genuine = _closest(host, case.directory.imitated)
+    if like is Likeness.IMITATES:
+        yield Clue("imitation", f"the sender's domain {host} imitates {genuine}")
+    elif like and not is_vetted(case.domain):
+        yield Clue("resemblance", f"the sender's domain {host} resembles {genuine}")
+
+
+def _name(case: Case) -> Iterator[Clue]:
+    name, tables = case.facts.get("name", ""), case.directory.tables
+    shown = registered_domain(host_in_name(name))
+    is_foreign = shown not in ("", *case.links) or not case.links_home
+    if shown and is_foreign and label_of(shown) != label_of(case.domain):
+        yield Clue("name shows a domain", f"the name shows {shown}, but the sender is {case.key}")
+    if _is_accountable(case):
+        return
+    if case.name_key in tables["spam_names"]:
+        yield Clue("spam's name", f"spam has used the name {name} from many domains")
+    claimed = [case.name_key, *map(name_key, case.facts.get("tags", []))]
+    for key, (known, owner, *_) in tables["names"].items():
+        if any(_is_within(key, each) for each in claimed) and "notice" in case.facts:
+            yield Clue("names a business", f"it names {known}, which is known from {owner}")
+            return
+
+
+def _is_accountable(case: Case) -> bool:
+    """Tell whether the sender would be hard to throw away, and seems to be who it says."""
+    if case.is_shared or case.key in case.directory.spammers or case.has_failed:
+        return False
+    is_genuine = case.verdict == "pass" or (case.links_home and not case.strange_links)
+    return is_genuine and case.directory.risk(case.domain) < 0
+
+
+def _authentication(case: Case) -> Iterator[Clue]:
+    domain = case.domain
+    if case.verdict == "pass":
+        if not case.history and _is_accountable(case):
+            text = f"your server confirms {domain}, a kind of domain that is rarely thrown away"
+            yield Clue("confirmed sender", text)
+        elif not case.is_shared and case.key not in case.directory.spammers:
+            yield Clue("authenticated", f"your server confirms that {domain} sent this")
+    elif case.verdict != "none":
+        check = "DMARC" if case.verdict == "fail" else "SPF"
+        if not case.has_failed:
+            yield Clue("excused failure", f"it fails {check}, as lists and forwarding do")
+        elif "fails" in case.history:
+            yield Clue("excused failure", f"it fails {check}, as good mail from it has before")
+        else:
+            kind = "fails DMARC" if case.verdict == "fail" else "fails SPF"
+            yield Clue(kind, f"it fails the {check} check of {domain}")
+
+
+def _links(case: Case) -> Iterator[Clue]:
+    strange, directory = case.strange_links, case.directory
+    is_sound = directory.risk(case.domain) < UNUSUAL_RISK and not looks_random(case.domain)
+    if case.links and is_sound and case.key not in directory.spammers and not case.has_failed:
+        if case.links_home and not strange:
+            yield Clue("links home only", "its links lead to the sender, and nowhere strange")
+        elif case.links_home:
+            yield Clue("links home", "a link leads to the sender's own site")
+        elif not strange:
+            yield Clue("harmless links", "its links lead nowhere strange")
+    if not strange:
+        return
+    if not case.links_home:
+        yield Clue("links elsewhere", f"it links to {next(iter(strange))}, not to the sender")
+    riskiest = max(strange, key=lambda domain: _link_risk(case, domain))
+    yield Clue("link's ending", f"a link leads to {riskiest}", _link_risk(case, riskiest))
+    if made_up := next(filter(looks_random, strange), None):
+        yield Clue("random domain", f"the linked domain {made_up} looks made up")
+    yield from _deceptive_link(case)
+
+
+def _link_risk(case: Case, domain: str) -> float:
+    if is_ip_address(domain):
+        return HIGH_RISK
+    return 1.0 if REDIRECTOR.fullmatch(domain) else max(case.directory.risk(domain), 0)
+
+
+def _deceptive_link(case: Case) -> Iterator[Clue]:
+    strange = case.strange_links
+    for shown, domain in case.facts.get("misleading", {}).items():
+        if domain in strange:
+            yield Clue("misleading link", f"a link shows {shown}, but leads to {domain}")
+            break
+    own = [] if case.is_shared else [case.domain]
+    clues = []
+    for domain, host in strange.items():
+        like, genuine = _closest(host, own + case.directory.imitated)
+        if like is Likeness.IMITATES:
+            clues.append(Clue("imitation", f"a link leads to {host}, which imitates {genuine}"))
+        elif has_false_ending(case.links[domain]):
+            clues.append(Clue("imitation", f"a link leads to {host}, which is really {domain}"))
+        elif like:
+            clues.append(Clue("resemblance", f"a link leads to {host}, which is not {genuine}"))
+    yield from sorted(clues, key=lambda clue: clue.kind != "imitation")[:1]
+
+
+def _closest(host: str, domains: Sequence[str]) -> tuple[Likeness, str]:
+    pairs = ((likeness(host, domain), domain) for domain in domains if domain)
+    return max(pairs, key=lambda pair: pair[0], default=(Likeness.NONE, ""))
+
+
+def _tricks(case: Case) -> Iterator[Clue]:
+    if "image_only" in case.facts and case.strange_links:
+        yield Clue("image only", "it is an image and a link, with next to no text")
+    if "hides_text" in case.facts:
+        yield Clue("hidden text", "it hides much text from the reader")
+    if "disguised" in case.facts:
+        yield Clue("disguised letters", "it spells words with look-alike or invisible letters")
+
+
+def _is_within(key: str, claimed: str) -> bool:
+    """Tell whether a name holds a known one. A short Latin key turns up inside words by chance."""
+    return key == claimed or (key in claimed and (len(key) >= 5 or not key.isascii()))

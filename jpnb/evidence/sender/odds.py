@@ -1,0 +1,15 @@
+"""Between the labels' logits and one number: the log-odds of spam against all the other labels."""
+
+import numpy as np
+
+from jpnb._utils.arrays import Floats, Mask
+
+
+def spam_log_odds(logits: Floats, is_spam: Mask) -> Floats:
+    """Take logits with a row for each label."""
+    return np.logaddexp.reduce(logits[is_spam]) - np.logaddexp.reduce(logits[~is_spam])
+
+
+def has_both_sides(is_spam: Mask) -> bool:
+    """Tell whether there is spam to tell from other mail. If not, the sender is only words."""
+    return bool(is_spam.any() and not is_spam.all())
