@@ -11,49 +11,20 @@ from jpnb import limits
 from jpnb._utils.charsets import decode
 from jpnb.errors import EmptyCorpusError, JpnbError
 from jpnb.sources.archives import tar_members, zip_members
-from jpnb.sources.document import Column, Document, Request
+from jpnb.sources.document import Document, Request
 from jpnb.sources.folders import MAILDIR_PARTS, Member, Tree, folder_members
 from jpnb.sources.formats import SUFFIXES, TABLES, Format, document_format, source_format
-from jpnb.sources.locations import Location, Source, locate
+from jpnb.sources.locations import Location
 from jpnb.sources.mbox import mbox_messages
 from jpnb.sources.streams import Input, longest_text, open_input, suffix_of
 from jpnb.sources.tables.dataframes import frame_documents
-from jpnb.sources.tables.delimited import read_delimited
-from jpnb.sources.tables.json_lines import json_documents
-from jpnb.sources.tables.rows import table_documents
-from jpnb.sources.tables.workbooks import read_workbook
+from jpnb.sources.tables.files import table_documents
 
 # A saved article opens with where and when it was found, which can give its label away.
 ARTICLE_OPENING = re.compile(
     r"(?:[ \t]*(?:https?://[!-~]+|\d{4}[-/]\d\d?[-/]\d\d?[T ]\d\d?:\d\d[\d:.]*(?:Z| ?[-+][\d:]+)?)"
     r"[ \t]*(?:\r\n|\r|\n))++(?=\s*\S)"
 )
-
-
-def read_documents(
-    *sources: Source,
-    text_column: Column | Sequence[Column] | None = None,
-    label_column: Column | None = None,
-    columns: Sequence[str] = (),
-    labelled: bool = False,
-    skipped: Counter[str] | None = None,
-    usual_columns: Sequence[str] = (),
-) -> Iterator[Document]:
-    """Stream the sources' documents, in order.
-
-    If `labelled`, those with no label are skipped, and to find none is an error. Whatever is
-    skipped is counted in `skipped`, under a phrase such as "rows with no label".
-    Without `text_column`, a table that has all of `usual_columns` is read by those.
-    """
-    request = Request(
-        text_column,
-        label_column,
-        columns,
-        labels="required" if labelled else "not needed",
-        skipped=Counter() if skipped is None else skipped,
-        usual_columns=usual_columns,
-    )
-    return read_locations(list(locate(sources)), request)
 
 
 def read_locations(locations: Sequence[Location], request: Request) -> Iterator[Document]:
@@ -110,7 +81,8 @@ def _path_documents(place: Path | str, request: Request) -> Iterator[Document]:
         elif format is Format.OTHER:
             raise JpnbError(
                 f"{file.name}: is not a kind of file that jpnb reads. "
-                "Give a table (CSV, xlsx, JSON Lines), mail, text, or a folder, .zip or .tar.gz."
+                "Give a table (CSV, xlsx, JSON Lines, Parquet), mail, text, "
+                "or a folder, .zip or .tar.gz."
             )
         else:
             yield from _file_documents(file, format, None, request)
@@ -162,12 +134,10 @@ def _may_be_text_or_mail(name: str) -> bool:
 def _file_documents(
     file: Input, format: Format, label: str | None, request: Request
 ) -> Iterator[Document]:
-    if format is Format.DELIMITED:
-        yield from table_documents(file.name, read_delimited(file, request), request)
-    elif format is Format.WORKBOOK:
-        yield from table_documents(file.name, read_workbook(file), request)
-    elif format is Format.JSON_LINES:
-        yield from json_documents(file, request)
+    if format is Format.TEXT and request.lines:
+        format = Format.LINES
+    if format in TABLES:
+        yield from table_documents(file, format, label, request)
     elif format not in (Format.MBOX, Format.MESSAGE, Format.TEXT):
         request.skipped["files that are not documents"] += 1
     else:

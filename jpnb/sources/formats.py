@@ -8,12 +8,16 @@ from jpnb.sources.mbox import count_headers, looks_like_mbox
 from jpnb.sources.streams import UTF16_MARKS, Input, suffix_of
 from jpnb.sources.tables.delimited import looks_delimited
 from jpnb.sources.tables.json_lines import looks_like_json_lines
+from jpnb.sources.tables.lines import looks_like_fasttext
+from jpnb.sources.tables.parquet import looks_like_parquet
 
 
 class Format(Enum):
     DELIMITED = auto()
     JSON_LINES = auto()
     WORKBOOK = auto()
+    PARQUET = auto()
+    LINES = auto()
     ZIP = auto()
     TAR = auto()
     MBOX = auto()
@@ -22,11 +26,12 @@ class Format(Enum):
     OTHER = auto()
 
 
-TABLES = (Format.DELIMITED, Format.JSON_LINES, Format.WORKBOOK)
+TABLES = (Format.DELIMITED, Format.JSON_LINES, Format.WORKBOOK, Format.PARQUET, Format.LINES)
 SUFFIXES = {
     **dict.fromkeys((".csv", ".tsv", ".tab"), Format.DELIMITED),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), Format.JSON_LINES),
     **dict.fromkeys((".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), Format.WORKBOOK),
+    **dict.fromkeys((".parquet", ".pq"), Format.PARQUET),
     **dict.fromkeys((".tar", ".tgz"), Format.TAR),
     **dict.fromkeys((".txt", ".text"), Format.TEXT),
     **dict.fromkeys((".mbox", ".mbx"), Format.MBOX),
@@ -52,9 +57,13 @@ def source_format(file: Input, request: Request) -> Format:
         return Format.WORKBOOK
     if file.head[257:262] == b"ustar" and b"\0" in file.head[:257]:
         return Format.TAR
+    if looks_like_parquet(file):
+        return Format.PARQUET
     # Many systems export delimited text under the name .xls.
     if named is Format.WORKBOOK and looks_delimited(file, request):
         return Format.DELIMITED
+    if named is Format.DELIMITED and looks_like_fasttext(file, request):
+        return Format.LINES
     if named in (*TABLES, Format.ZIP, Format.TAR):
         return named
     found = document_format(file)
@@ -62,6 +71,8 @@ def source_format(file: Input, request: Request) -> Format:
         return found
     if looks_like_json_lines(file):
         return Format.JSON_LINES
+    if request.lines or looks_like_fasttext(file, request):
+        return Format.LINES
     return Format.DELIMITED if looks_delimited(file, request) else Format.TEXT
 
 

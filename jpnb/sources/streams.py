@@ -8,12 +8,11 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import IO, Any
 
 from jpnb import limits
-from jpnb._utils.charsets import decode
 from jpnb.errors import JpnbError, LimitError
 from jpnb.sources.locations import STDIN, readable_name
 
@@ -67,30 +66,6 @@ class Input:
             if len(data) > limit:
                 raise too_large(f"{self.name}: the file", limit)
         return bytes(data)
-
-    def lines(self) -> Iterator[str]:
-        """Yield the text's lines with their endings."""
-        with reporting_damage(self.name):
-            for block in self._text_blocks():
-                yield from io.StringIO(block, newline="")
-
-    def _text_blocks(self) -> Iterator[str]:
-        blocks: Iterator[bytes] = iter(partial(self.stream.read, BLOCK_BYTES), b"")
-        if self.head.startswith(UTF16_MARKS):
-            # UTF-16 alone cannot be cut at a byte that looks like a line break.
-            blocks = map(str.encode, codecs.iterdecode(blocks, "utf-16", errors="replace"))
-        pending = b""
-        for block in blocks:
-            # A short block is the last, and joins the one before: alone it could be misjudged.
-            if len(block) >= BLOCK_BYTES // 2:
-                end = pending.rfind(b"\n") + 1 or pending.rfind(b"\r", 0, -1) + 1
-                if end:
-                    yield decode(pending[:end])
-                    pending = pending[end:]
-                elif len(pending) > longest_text():
-                    raise too_large(f"{self.name}: a line", longest_text())
-            pending += block
-        yield decode(pending)
 
 
 def longest_text() -> int:

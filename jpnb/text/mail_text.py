@@ -10,7 +10,7 @@ from jpnb.errors import LimitError
 from jpnb.mail import Mail, read_mail
 from jpnb.mail.filter_marks import without_marks, without_opening_marks
 from jpnb.mail.quotes import Split, is_bare, may_have_history, split_quotes
-from jpnb.text.hosts import host_of
+from jpnb.mail.senders.domains import host_of
 
 if TYPE_CHECKING:
     from email.message import Message
@@ -106,7 +106,8 @@ def _hosts(links: list[str]) -> str:
 
 
 def _split_body(mail: Mail) -> Split:
-    body = _with_quote_marks(ESCAPED_FROM.sub("", mail.body), mail.citations)
+    written = _without_misleading_hosts(mail)
+    body = _with_quote_marks(ESCAPED_FROM.sub("", written), mail.citations)
     is_reply = bool(
         mail.get_all("in-reply-to")
         or mail.get_all("references")
@@ -115,7 +116,7 @@ def _split_body(mail: Mail) -> Split:
     split_body = partial(split_quotes, body, is_reply=is_reply or bool(mail.citations))
     if is_reply:
         return split_body()
-    whole = Split(mail.body, "")
+    whole = Split(written, "")
     own = split_body(footers=False).new if may_have_history(body) else body
     if _BULK_SENDER.search(mail.sender_address) or _BULK_WORDS.search(own):
         return whole
@@ -123,6 +124,14 @@ def _split_body(mail: Mail) -> Split:
     # Delivered mail that answers nothing, and has its only link in a "quote", is in disguise.
     is_disguised = mail.get_all("received") and "://" not in own and _QUOTED_URL.search(body)
     return whole if is_disguised else split
+
+
+def _without_misleading_hosts(mail: Mail) -> str:
+    if not mail.anchors:
+        return mail.body
+    from jpnb.mail.senders.links import without_misleading_hosts
+
+    return without_misleading_hosts(mail)
 
 
 def _with_quote_marks(body: str, citations: list[str]) -> str:

@@ -165,7 +165,7 @@ def test_ways_to_name_sources(write):
     assert pairs(["a=b.txt", " 至急 =a=b.txt"], {1: [Path("b.csv")]}) == [
         ("あ", None),
         ("あ", "至急"),
-        ("い", 1),
+        ("い", "1"),
     ]
     assert source_paths("a=b.txt", "x=b.csv", "-") == [Path("a=b.txt"), Path("b.csv")]
 
