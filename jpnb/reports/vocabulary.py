@@ -10,10 +10,11 @@ from jpnb._utils.files import StrPath
 from jpnb._utils.labels import Label
 from jpnb.classifier import Classifier
 from jpnb.counting.pipeline import Item, Texts, as_item, column, with_labels
-from jpnb.inspection.log_odds import COLUMNS, PRIOR_STRENGTH, Columns, LogOdds, log_odds_table
+from jpnb.inspection.log_odds import COLUMNS, Columns, LogOdds, log_odds_table
 from jpnb.reports.export import save_report
 from jpnb.scoring.features import term_names
 from jpnb.text.clean import clean
+from jpnb.vocabulary.measures import PRIOR_STRENGTH
 from jpnb.vocabulary.selection import Reason, named
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class VocabularyReport:
     @property
     def terms(self) -> "pd.DataFrame":
         """A row for each label and term."""
-        state = self.odds.state_
+        state = self.odds.state
         return log_odds_table(state, top=self.top, label=self.label, against=self.against)
 
     def rows(self) -> Iterator[tuple[Any, ...]]:
@@ -69,7 +70,7 @@ class VocabularyReport:
 
     def look_up(self, word: str) -> list[Finding]:
         """The terms that a word stands for, in any spelling. A longer phrase gives its pairs."""
-        odds, features = self.odds, self.odds.state_.features
+        odds, features = self.odds, self.odds.state.features
         written = word if features.analyzer.function else clean(word).strip()
         if written in features.analyzer.phrases:
             return [Finding(written, "stop phrase", [])]
@@ -79,12 +80,14 @@ class VocabularyReport:
         is_named = named(terms, term_names([word], features.analyzer) | lemmas)
         places = (is_named & odds.glossary.is_words).nonzero()[0]
         places = places.take(np.argsort(-odds.counts.total_df.take(places), kind="stable"))
-        by_term = zip(*(rows_of(odds.columns(c, places)) for c in self.contrasts), strict=True)
+        names = odds.glossary.names(places), odds.glossary.phrases(places)
+        tables = (odds.columns(each, places, *names) for each in self.contrasts)
+        by_term = zip(*map(rows_of, tables), strict=True)
         findings = []
-        for reason, rows in zip(odds.state_.reasons.take(places), by_term, strict=True):
+        for reason, rows in zip(odds.state.reasons.take(places), by_term, strict=True):
             records = sorted(map(record, rows), key=lambda each: -each["z"])
             findings.append(Finding(records[0]["term"], str(Reason(reason)), records))
-        is_whole = odds.state_.ledger is not None
+        is_whole = odds.state.ledger is not None
         return findings or [Finding(written, "not seen" if is_whole else "not seen or dropped", [])]
 
     def save(self, path: StrPath, *, lang: str = "en") -> None:

@@ -1,7 +1,6 @@
-"""Terms as a reader meets them: what they are called, and which are worth a line in a list."""
+"""What a model's terms are called in reports."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,62 +8,72 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jpnb._utils.arrays import Ints, Mask
-from jpnb.text.terms import KINDS, NO_WORD, Terms, spell, told_apart
-from jpnb.text.words import NUMBER, Word
+from jpnb._utils.arrays import Floats, Ints, Mask
+from jpnb.counting.counts import Counts
+from jpnb.text.terms import KINDS, NO_WORD, spell, told_apart
+from jpnb.text.words import Word
+from jpnb.vocabulary.grammar import ENDINGS, FILLERS, Role, WordTable
 from jpnb.vocabulary.selection import WordLists
+from jpnb.vocabulary.usual_phrases import UsualPhrases
 
-GRAMMAR = frozenset(("助詞", "助動詞", "補助記号", "記号", "空白"))
-PREFIX, SUFFIX = "接頭辞", "接尾辞"
-# These auxiliaries turn a word's meaning: 売れ|ない, 買い|たい.
-TURNING = frozenset(("ない", "ず", "たい"))
 # The e of e-mail, and the ending of a link's host.
 SCRAP = re.compile(r"[a-z]|[a-z]+:\..*")
-# A word is a piece of a pair that stands in this share of its documents: 独 of 独女.
-BOUND = 0.7
-# Overlapping pairs are one phrase if their documents are this close in number, and too many for
-# that to be chance.
-CHAINED, FEWEST_TO_CHAIN = 0.9, 10
 
 
-class Roles(NamedTuple):
-    """Where a word reads well."""
+class Names(NamedTuple):
+    """An array of strings for each way to name some terms."""
 
-    alone: bool
-    first: bool
-    second: bool
-
-
-class Candidate(NamedTuple):
-    place: int
-    words: tuple[tuple[str, str], ...]
-    """The lemma and the part of speech of each."""
-    df: int
-    showable: bool
+    spelling: NDArray[Any]
+    """The term itself, as someone wrote it."""
+    lemma: NDArray[Any]
+    pos: NDArray[Any]
 
 
 class Glossary:
-    def __init__(self, terms: Terms, lists: WordLists) -> None:
-        self.terms, self.lists = terms, lists
-        kinds = terms.kinds
-        self.is_single: Mask = kinds == KINDS.index("word")
-        self.is_words: Mask = self.is_single | (kinds == KINDS.index("pair"))
-        """Closing terms and runs of characters help a model, but are not words."""
-        self.known = np.zeros(len(terms), dtype=bool)
-        self.known_names = np.empty((3, len(terms)), dtype=object)
+    """Names a model's words and pairs, and knows which of them read well in a list.
 
-    def names(self, places: Ints) -> NDArray[Any]:
-        """Three rows: each term's spelling, lemmas and parts of speech."""
-        new = places[~self.known.take(places)]
-        if len(new):
-            self.known_names[:, new] = np.array(list(map(name, self.words(new))), dtype=object).T
-            self.known[new] = True
-        return self.known_names[:, places]
+    Attributes
+    ----------
+    is_single, is_words : array of bool
+        Which terms are words, and which are words or pairs. Closing terms and runs of characters
+        help a model but are neither, and nor is a term that no document holds.
+    """
 
-    def tell_apart(self, places: Ints) -> None:
-        """Give these terms distinct names. An earlier one keeps a spelling that they share."""
-        spellings, lemmas, parts_of_speech = self.names(places)
-        self.known_names[0, places] = list(told_apart(spellings, lemmas + " " + parts_of_speech))
+    def __init__(self, counts: Counts, lists: WordLists) -> None:
+        self.counts, self.terms, self.lists = counts, counts.terms, lists
+        kinds, is_held = self.terms.kinds, counts.total_df > 0
+        self.is_single: Mask = is_held & (kinds == KINDS.index("word"))
+        self.is_words: Mask = self.is_single | is_held & (kinds == KINDS.index("pair"))
+
+    @cached_property
+    def forms(self) -> WordTable:
+        return WordTable(self.terms.words)
+
+    @cached_property
+    def usual(self) -> UsualPhrases:
+        places = self.is_words.nonzero()[0]
+        return self.usual_among(places, self.counts.by_term(self.counts.tf).take(places))
+
+    def usual_among(self, places: Ints, tf: Ints | Floats) -> UsualPhrases:
+        """Return the phrases of the documents that hold these words and pairs this often."""
+        return UsualPhrases(self.counts.take(places), tf.astype(float), self.forms)
+
+    def phrases(self, places: Ints) -> list[str]:
+        """Return the whole word or phrase that each term usually stands in."""
+        return self.usual.grow(self.terms.ids.take(places)).phrases
+
+    def names(self, places: Ints) -> Names:
+        """Return each term's spelling, lemmas and parts of speech."""
+        table = np.empty((len(places), len(Names._fields)), dtype=object)
+        if len(places):
+            table[:] = list(map(names_of, self.words(places)))
+        return Names(*table.T)
+
+    def distinct_names(self, places: Ints) -> Names:
+        """Return `names`, with lemma and part of speech added to a spelling that repeats."""
+        names = self.names(places)
+        names.spelling[:] = list(told_apart(names.spelling, names.lemma + " " + names.pos))
+        return names
 
     def words(self, places: Ints) -> Iterator[list[Word]]:
         terms, words = self.terms.take(places), self.terms.words
@@ -74,69 +83,23 @@ class Glossary:
     @cached_property
     def readable(self) -> Mask:
         """Content words, and pairs that read as one word or phrase: 新規事業, but not 事業の."""
-        of_word = [*map(self.roles, self.terms.words), Roles(False, False, False)]
-        alone, first, second = np.array(of_word).T
-        as_pair = first.take(self.terms.first) & second.take(self.terms.second)
-        return self.is_words & np.where(self.is_single, alone.take(self.terms.first), as_pair)
-
-    def roles(self, word: Word) -> Roles:
-        if word.pos in (PREFIX, SUFFIX):
-            return Roles(False, word.pos == PREFIX, word.pos == SUFFIX)
-        if word.pos in GRAMMAR or word.lemma in self.lists.stopwords:
-            return Roles(False, False, word.pos == "助動詞" and word.lemma in TURNING)
-        if word.lemma == NUMBER:
-            return Roles(False, True, False)
-        # A pair that ends in a verb's stem breaks off, as ありがとう|ござい does.
-        is_stem = word.pos == "動詞" and word.surface[-1:] != word.lemma[-1:]
-        return Roles(not (word.pos and SCRAP.fullmatch(word.surface)), True, not is_stem)
-
-    def choose(self, places: Ints, df: Ints, kept: Mask, count: int) -> Ints:
-        """The first `count` readable, kept terms of a ranking, with one term for each phrase."""
-        showable = (kept & self.readable.take(places)).tolist()
-        keys = (tuple(word[1:] for word in words) for words in self.words(places))
-        candidates = list(map(Candidate, places.tolist(), keys, df.tolist(), showable))
-        holding = defaultdict(list)
-        for candidate in candidates:
-            for word in candidate.words:
-                holding[word].append(candidate)
-        chosen: dict[str, int] = {}
-        told: set[Candidate] = set()
-        for seed in candidates:
-            if len(chosen) == count:
-                break
-            if seed.showable and seed not in told:
-                phrase = same_phrase(seed, holding)
-                longer = (e for e in holding[seed.words[0]] if len(e.words) > len(seed.words))
-                place = next((e for e in longer if e.showable and e in phrase), seed).place
-                chosen.setdefault(self.terms.spelling(place), place)
-                told |= phrase
-        return np.array(list(chosen.values()), dtype=np.intp)
+        words, roles = self.terms.words, self.forms.roles
+        is_stopped = np.array([word.lemma in self.lists.stopwords for word in words], dtype=bool)
+        is_content = ~(is_stopped | np.isin(roles, (*FILLERS, *ENDINGS)))
+        is_scrap = np.array([bool(w.pos and SCRAP.fullmatch(w.surface)) for w in words], dtype=bool)
+        alone = is_content & ~is_scrap & ~np.isin(roles, (Role.NUMERAL, Role.PREFIX, Role.SUFFIX))
+        opens = is_content | (roles == Role.PREFIX)
+        closes = is_content & ~np.isin(roles, (Role.NUMERAL, Role.PREFIX, Role.LIGHT_VERB))
+        closes |= self.forms.is_turning
+        # The values added at the end are those that NO_WORD finds.
+        first, second = self.terms.first, self.terms.second
+        as_pair = np.append(opens, False).take(first) & np.append(closes, False).take(second)
+        as_word = np.append(alone, False).take(first)
+        return self.is_words & np.where(self.is_single, as_word, as_pair)
 
 
-def name(words: list[Word]) -> tuple[str, str, str]:
-    _, lemmas, parts_of_speech = zip(*words, strict=True)
-    return spell(words), "|".join(lemmas), "|".join(parts_of_speech)
-
-
-def same_phrase(seed: Candidate, holding: dict[tuple[str, str], list[Candidate]]) -> set[Candidate]:
-    """The terms that overlap the seed, one after another, and are in about as many documents."""
-    phrase, waiting = {seed}, [seed]
-    while waiting:
-        term = waiting.pop()
-        for other in (each for word in term.words for each in holding[word]):
-            if likeness(seed, other) >= BOUND and other not in phrase and overlap(term, other):
-                phrase.add(other)
-                waiting.append(other)
-    return phrase
-
-
-def overlap(one: Candidate, other: Candidate) -> bool:
-    """For two terms that share a word."""
-    if len(one.words) != len(other.words):
-        return True
-    follows = one.words[-1] == other.words[0] or other.words[-1] == one.words[0]
-    return follows and likeness(one, other) >= CHAINED and one.df >= FEWEST_TO_CHAIN
-
-
-def likeness(one: Candidate, other: Candidate) -> float:
-    return min(one.df, other.df) / max(one.df, other.df)
+def names_of(words: list[Word]) -> tuple[str, ...]:
+    if len(words) == 1:
+        return spell(words), words[0].lemma, words[0].pos
+    first, second = words
+    return spell(words), f"{first.lemma}|{second.lemma}", f"{first.pos}|{second.pos}"

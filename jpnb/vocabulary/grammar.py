@@ -5,7 +5,9 @@ Each word has a `Role`, and the roles of two neighbours give the `Bond` between 
 """
 
 import re
+from collections import defaultdict
 from enum import IntEnum, auto
+from itertools import count
 
 import numpy as np
 
@@ -33,6 +35,7 @@ class Role(IntEnum):
     """A particle that ends a verb's form: 増え|て, 売れれ|ば."""
     PARTICLE = auto()
     HYPHEN = auto()
+    """A sign inside a Latin name: wi|-|fi, vol|.|3."""
     MARK = auto()
 
 
@@ -48,7 +51,9 @@ class Bond(IntEnum):
 
 NUMERAL = re.compile(r"[数何]?[〇一二三四五六七八九十百千万億兆]+")
 HIRAGANA = re.compile(r"[ぁ-ゖ]+")
-LIGHT_VERBS = frozenset(("為る", "出来る", "致す", "為さる"))
+LIGHT_VERBS = {"為る": "する", "出来る": "できる", "致す": "いたす", "為さる": "なさる"}
+# These auxiliaries turn a word's meaning: 売れ|ない, 買い|たい.
+TURNING = frozenset(("ない", "無い", "ず", "たい"))
 CONJUNCTIVES = frozenset(("て", "ば", "たり", "つつ", "ながら"))
 # In kanji most of these are ordinary verbs: 映画を見る, but 行ってみる.
 DEPENDENT_IN_KANA = frozenset((
@@ -69,6 +74,7 @@ BY_PART_OF_SPEECH = {
     "補助記号": Role.MARK,
     "空白": Role.MARK,
 }
+SIGNS = {"%": Role.SUFFIX, "-": Role.HYPHEN, "&": Role.HYPHEN, ".": Role.HYPHEN}
 
 NOMINAL = (Role.NOUN, Role.LATIN, Role.NUMERAL, Role.SUFFIX)
 VERBAL = (Role.VERB, Role.ADJECTIVE, Role.LIGHT_VERB, Role.DEPENDENT)
@@ -118,7 +124,7 @@ def role_of(word: Word) -> Role:
             return Role.NUMERAL
         if surface.isalpha():
             return Role.LATIN if surface.isascii() else Role.NOUN
-        return {"%": Role.SUFFIX, "-": Role.HYPHEN, "&": Role.HYPHEN}.get(surface, role)
+        return SIGNS.get(surface, role)
     if role in (Role.VERB, Role.ADJECTIVE):
         if lemma in LIGHT_VERBS:
             return Role.LIGHT_VERB
@@ -127,3 +133,46 @@ def role_of(word: Word) -> Role:
         ):
             return Role.DEPENDENT
     return Role.CONJUNCTIVE if role == Role.PARTICLE and lemma in CONJUNCTIVES else role
+
+
+def dictionary_form(word: Word) -> Word:
+    """Finish the stem of a verb, an adjective or an auxiliary. Any other word stays as it is.
+
+    >>> stems = Word("冷え込ん", "冷え込む", "動詞"), Word("まし", "ます", "助動詞")
+    >>> [dictionary_form(each).surface for each in stems]
+    ['冷え込む', 'ます']
+    """
+    surface, lemma, pos = word
+    if pos == "助動詞":
+        return word._replace(surface=lemma) if surface[1:] and surface[0] == lemma[0] else word
+    # A potential form, such as 使える, has the plain verb as its lemma.
+    is_finished = surface.endswith(("る", "さい", lemma[-1])) and not lemma[:-1].endswith(surface)
+    if pos not in ("動詞", "形容詞") or is_finished:
+        return word
+    if lemma in LIGHT_VERBS:
+        return word._replace(surface=LIGHT_VERBS[lemma])
+    # The stem may be spelled in another way than its lemma, as あわせ is for 合わせる.
+    return word._replace(surface=surface + "る" if lemma[-2:] == surface[-1] + "る" else lemma)
+
+
+class WordTable:
+    """What growing and choosing terms needs to know of some written forms, as arrays.
+
+    Attributes
+    ----------
+    lemmas : array of int
+        The number of each form's lemma and part of speech, below `lemma_count`.
+    roles : array of Role
+    is_turning, is_short : array of bool
+        Whether it is one of `TURNING`, and whether it is a noun of one character.
+    """
+
+    def __init__(self, words: list[Word]) -> None:
+        self.words = words
+        number_of: dict[tuple[str, ...], int] = defaultdict(count().__next__)
+        self.lemmas = np.array([number_of[word[1:]] for word in words], dtype=np.intp)
+        self.lemma_count = len(number_of)
+        self.roles = np.array(list(map(role_of, words)), dtype=np.int8)
+        self.is_turning = np.array([word.lemma in TURNING for word in words], dtype=bool)
+        self.is_short = np.array([len(word.surface) == 1 for word in words], dtype=bool)
+        self.is_short &= np.isin(self.roles, (Role.NOUN, Role.LATIN))

@@ -9,7 +9,8 @@ from scipy.stats.contingency import odds_ratio
 
 import jpnb
 from jpnb.inspection import log_odds
-from jpnb.inspection.log_odds import estimate
+from jpnb.vocabulary import measures
+from jpnb.vocabulary.measures import log_odds_ratio
 
 
 def monroe(y_i, n_i, y_j, n_j):
@@ -54,9 +55,9 @@ def test_every_row_equals_a_count_by_hand(corpus, classifier, against):
 
 
 def test_without_the_prior_it_is_the_sample_odds_ratio(monkeypatch):
-    monkeypatch.setattr(log_odds, "PRIOR_STRENGTH", 0)
+    monkeypatch.setattr(measures, "PRIOR_STRENGTH", 0)
     expected = odds_ratio([[30, 70], [20, 380]], kind="sample")
-    found = np.exp(estimate(30, 100, 20, 400)[:3])
+    found = np.exp(log_odds_ratio(30, 100, 20, 400)[:3])
     assert found == pytest.approx([expected.statistic, *expected.confidence_interval()])
 
 
@@ -65,14 +66,14 @@ sides = st.integers(1, 10**6).flatmap(lambda n: st.tuples(st.integers(0, n), st.
 
 @given(sides, sides)
 def test_it_is_finite_antisymmetric_and_follows_the_rates(one, other):
-    found = estimate(*one, *other)
+    found = log_odds_ratio(*one, *other)
     assert np.isfinite(found).all()
-    assert found.z == pytest.approx(-estimate(*other, *one).z)
+    assert found.z == pytest.approx(-log_odds_ratio(*other, *one).z)
     assert found.log_odds * (one[0] / one[1] - other[0] / other[1]) >= 0
 
 
 def test_equal_rates_give_zero_at_any_imbalance():
-    assert estimate(10, 100, 100, 1000).log_odds == pytest.approx(0, abs=1e-12)
+    assert log_odds_ratio(10, 100, 100, 1000).log_odds == pytest.approx(0, abs=1e-12)
 
 
 def test_a_large_table_lists_only_the_labels_that_use_a_term(classifier, monkeypatch):

@@ -22,10 +22,11 @@ from jpnb.cli.options.reports import add_report_options, check_report_output
 from jpnb.cli.options.settings import add_settings, asked_settings, new_classifier, working
 from jpnb.cli.output import counted, print_rows, print_table
 from jpnb.cli.terminal import notice, say
-from jpnb.inspection.log_odds import COLUMNS, PRIOR_STRENGTH
+from jpnb.inspection.log_odds import COLUMNS
 from jpnb.persistence.container import is_model
 from jpnb.reports.vocabulary import TOP, Finding, VocabularyReport, record
 from jpnb.settings import RANGES, check_range
+from jpnb.vocabulary.measures import PRIOR_STRENGTH
 
 if TYPE_CHECKING:
     from jpnb.classifier import Classifier

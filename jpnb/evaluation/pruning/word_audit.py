@@ -7,11 +7,10 @@ import pandas as pd
 
 from jpnb._utils.arrays import Floats, Ints, Mask
 from jpnb.counting.counts import Counts
-from jpnb.inspection.log_odds import estimate
 from jpnb.scoring.features import FeatureSpec
 from jpnb.text.stopwords import make_stoplist
 from jpnb.vocabulary.display import Glossary
-from jpnb.vocabulary.measures import chi_squared, unevenness
+from jpnb.vocabulary.measures import chi_squared, log_odds_ratio, unevenness
 from jpnb.vocabulary.selection import Listing, Reason
 
 EXAMPLES = 8
@@ -33,7 +32,7 @@ class Audit:
         self, counts: Counts, features: FeatureSpec, listing: Listing, reasons: Ints
     ) -> None:
         self.counts, self.features, self.reasons = counts, features, reasons
-        self.glossary = Glossary(counts.terms, features.lists)
+        self.glossary = Glossary(counts, features.lists)
         self.words = counts.take(places := self.glossary.is_single.nonzero()[0])
         self.table = self.word_table(places)
         self.is_unlisted: Mask = (listing.reasons == Reason.KEPT.value).take(places)
@@ -56,7 +55,7 @@ class Audit:
         names = {"term": term, "lemma": lemma, "pos": pos}
         fate = np.array(list(map(str, Reason))).take(self.reasons.take(places))
         facts = {"status": fate, "total_df": total, "label": np.take(words.labels, codes)}
-        return pd.DataFrame(names | facts | sides | estimate(**sides)._asdict())
+        return pd.DataFrame(names | facts | sides | log_odds_ratio(**sides)._asdict())
 
     def funnel(self) -> pd.DataFrame:
         """Each rule's toll in the order that the rules act, and what is left."""

@@ -31,9 +31,8 @@ def find_examples(
     found: dict[tuple[Label, int], dict[int, str]] = defaultdict(dict)
     wanted_sets = {label: set(ids.tolist()) for label, ids in wanted.items()}
     any_wanted = np.concatenate(list(wanted.values()))
-    for batch, numbers, _ in encode_stream(
-        [line.content for line in lines], analyzer, state.settings
-    ):
+    for each in encode_stream([line.content for line in lines], analyzer, state.settings):
+        batch, numbers = each.batch, each.ids
         is_wanted = np.isin(batch.terms.ids, any_wanted)
         matrix = batch.matrix.keep(is_wanted)
         ids = batch.terms.ids[is_wanted].take(matrix.columns)

@@ -8,9 +8,10 @@ import numpy as np
 
 from jpnb._utils.arrays import Ints
 from jpnb.counting.pipeline import Item
-from jpnb.inspection.log_odds import PRIOR_STRENGTH, Contrast, LogOdds, estimate
+from jpnb.inspection.log_odds import Contrast, LogOdds
 from jpnb.reports.html.example_sentences import find_examples
 from jpnb.reports.html.render import embeddable, printable, render
+from jpnb.vocabulary.measures import PRIOR_STRENGTH, log_odds_ratio
 from jpnb.vocabulary.selection import Reason
 
 # Terms for each label's table and the backdrop of its plot, and for all labels together.
@@ -27,9 +28,9 @@ CARDS, TERMS_ON_CARD = 24, 10
 def vocabulary_page(
     odds: LogOdds, contrasts: list[Contrast], documents: list[Item], top: int, lang: str
 ) -> str:
-    counts, state = odds.counts, odds.state_
+    counts, state = odds.counts, odds.state
     listed = max(min(max(LISTED, top), ALL_LISTED // len(contrasts)), 1)
-    telling = [odds.telling(contrast, listed) for contrast in contrasts]
+    telling = [odds.top_list(contrast, listed).places for contrast in contrasts]
     behind = backdrop(odds, contrasts, min(BACKDROP, ALL_BACKDROP // len(contrasts)))
     featured = np.unique(np.concatenate([*telling, behind]))
     index, least = make_index(odds, featured)
@@ -47,8 +48,8 @@ def vocabulary_page(
     views, cards = [], []
     for contrast, own in zip(contrasts, telling, strict=True):
         places = np.concatenate([own, np.setdiff1d(behind, own)])
-        df, size, other_df, other_size = table = odds.table(contrast, places)
-        numbers = [each.round(2) for each in estimate(*table)]
+        df, size, other_df, other_size = table = odds.sides(contrast, places)
+        numbers = [each.round(2) for each in log_odds_ratio(*table)]
         rows = [row_of[place] for place in places.tolist()]
         points = zip(rows, df, other_df, *numbers, strict=True)
         sizes = {"documents": size, "otherDocuments": other_size}
@@ -91,7 +92,7 @@ def backdrop(odds: LogOdds, contrasts: list[Contrast], count: int) -> Ints:
     code, rival = contrasts[0]
     others = odds.contrasts() if rival is None else [Contrast(rival, code)]
     share = count * 2 // 3 // len(others)
-    theirs = [odds.telling(other, share) for other in others if share]
+    theirs = [odds.top_list(other, share).places for other in others if share]
     readable = (odds.kept & odds.glossary.readable & odds.glossary.is_single).nonzero()[0]
     order = np.argsort(-odds.counts.total_df.take(readable), kind="stable")
     return np.concatenate([*theirs, readable.take(order[: count - sum(map(len, theirs))])])
@@ -126,8 +127,8 @@ def entries(
     """Spelling, part of speech, `Reason`, "label:df" for each label, and the other spellings."""
     counts = odds.counts.take(places)
     cells = list(map("{}:{}".format, counts.codes.tolist(), counts.df.tolist()))
-    bounds, reasons = counts.bounds.tolist(), odds.state_.reasons.take(places).tolist()
-    for at, (term, lemma, pos) in enumerate(odds.glossary.names(places).T):
+    bounds, reasons = counts.bounds.tolist(), odds.state.reasons.take(places).tolist()
+    for at, (term, lemma, pos) in enumerate(zip(*odds.glossary.names(places), strict=True)):
         others = sorted({lemma.replace("|", ""), *forms.get((lemma, pos), ())} - {term})
         term, *others = (printable(each[:LONGEST_TERM]) for each in (term, *others))
         by_label = " ".join(cells[bounds[at] : bounds[at + 1]])

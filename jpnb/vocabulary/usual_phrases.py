@@ -1,0 +1,212 @@
+"""The whole word or phrase that a term usually stands in, found from a model's counts alone.
+
+A model counts words and pairs, but no longer run. Still, if 同月|比 occurs n times, 前年|同月
+m times and 同月 t times, then 前年同月比 occurs at least n + m − t times. A term grows by a word at
+a time while that bound stays high.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from jpnb._utils.arrays import Floats, Ids, Ints, Mask, locate
+from jpnb.counting.counts import Counts
+from jpnb.text.terms import NO_WORD, best_of_groups, spell
+from jpnb.text.words import Word
+from jpnb.vocabulary.grammar import BONDS, ENDINGS, FILLERS, Bond, Role, WordTable, dictionary_form
+
+# A phrase holds at least this share of its term's occurrences.
+USUAL = 0.6
+UNIT = 0.8
+MOST_WORDS_ADDED = 6
+# Two pairs are links of one chain if their counts agree this well, and are too high for chance.
+AGREEMENT, FEWEST_TO_AGREE = 0.65, 8
+NEEDS_A_WORD_BEFORE = (Role.SUFFIX, Role.DEPENDENT, Role.LIGHT_VERB, *ENDINGS, *FILLERS)
+NEEDS_A_WORD_AFTER = (Role.PREFIX, Role.HYPHEN)
+NONE = -1
+FREE_STEMS = tuple("きぎちびみり")
+
+
+class Direction(NamedTuple):
+    """How phrases grow at one end. A link is a pair whose words have a bond."""
+
+    inner: Ints
+    """For each link, the word that it shares with the phrase."""
+    outer: Ints
+    """For each link, the word that it adds."""
+    commonest: Ints
+    """For each lemma, the commonest link that leads on from it, or NONE."""
+    linked: Floats
+    """For each lemma, the occurrences of all the links that lead on from it."""
+    is_unit: Mask
+    """For each lemma, whether a number nearly always stands beside it, as before か月."""
+    partner: Ints
+    """For each link, the one that its counts show to come next, or NONE."""
+
+
+class Grown(NamedTuple):
+    phrases: list[str]
+    is_whole: Mask
+    """False for a piece that stands in many phrases and in none usually, as 量 and 比 may."""
+
+
+class UsualPhrases:
+    """Grows a model's words and pairs.
+
+    Parameters
+    ----------
+    counts : Counts
+        The words and pairs that phrases may be made of, and no other kind of term.
+    tf : array
+        Each term's occurrences in the documents of interest, such as one label's.
+    forms : WordTable
+        Of `counts.terms.words`.
+    """
+
+    def __init__(self, counts: Counts, tf: Floats, forms: WordTable) -> None:
+        self.counts, self.tf, self.forms = counts, tf, forms
+        self.lemmas, self.roles = forms.lemmas, forms.roles
+        first, second = counts.terms.first, counts.terms.second
+        is_single = second == NO_WORD
+        # A scoring-only model has lost its dropped words. Nothing is usual of those.
+        self.totals = np.full(forms.lemma_count, np.inf)
+        self.totals[self.lemmas.take(first[is_single])] = tf[is_single]
+
+        pairs = (~is_single & (tf > 0)).nonzero()[0]
+        self.links = pairs[self.are_linked(first.take(pairs), second.take(pairs))]
+        # NONE finds the value at the end.
+        self.link_tf = np.append(self.tf.take(self.links), 0)
+        left, right = first.take(self.links), second.take(self.links)
+        is_tight = BONDS[self.roles.take(left), self.roles.take(right)] == Bond.TIGHT
+        after, before = self.partners(left, right, is_tight)
+        self.rightward = self.direction(left, right, is_tight, after)
+        self.leftward = self.direction(right, left, np.ones_like(is_tight), before)
+
+    def are_linked(self, left: Ints, right: Ints) -> Mask:
+        """Tell which pairs have a bond. A list names a verb without its tense or politeness."""
+        roles = self.roles.take(left), self.roles.take(right)
+        is_inflection = np.isin(roles[1], (*ENDINGS, Role.DEPENDENT))
+        is_verb = np.isin(roles[0], (Role.VERB, Role.ADJECTIVE, Role.LIGHT_VERB))
+        is_optional = is_verb & is_inflection & ~self.forms.is_turning.take(right)
+        return (BONDS[roles] != Bond.NONE) & ~is_optional
+
+    def direction(self, inner: Ints, outer: Ints, usable: Mask, partner: Ints) -> Direction:
+        lemmas, tf = self.lemmas.take(inner), self.link_tf[:-1] * usable
+        linked = np.bincount(lemmas, tf, len(self.totals))
+        commonest = best_of_groups(tf.astype(np.int64), lemmas, len(self.totals))
+        commonest = np.where(linked > 0, commonest, NONE)
+        is_number = np.append(self.roles.take(outer) == Role.NUMERAL, False).take(commonest)
+        is_unit = is_number & (self.link_tf.take(commonest) >= UNIT * self.totals)
+        return Direction(inner, outer, commonest, linked, is_unit, partner)
+
+    def partners(self, left: Ints, right: Ints, is_tight: Mask) -> tuple[Ints, Ints]:
+        """Return for each link the next and the previous one, where the bound cannot tell.
+
+        求人 is too common to prove 有効求人倍率. But 有効 mostly stands before it and 倍率 after
+        it, about as often as each other in every label, and no third word does the same.
+        """
+        tf, lefts, rights = self.link_tf[:-1], self.lemmas.take(left), self.lemmas.take(right)
+        is_common = is_tight & (tf >= FEWEST_TO_AGREE)
+        leaving = defaultdict(list)
+        for link in (is_common & (tf >= USUAL * self.totals.take(rights))).nonzero()[0]:
+            leaving[lefts[link]].append(link)
+        arriving = (is_common & (tf >= USUAL * self.totals.take(lefts))).nonzero()[0]
+        chains = [
+            (one, other)
+            for one in arriving
+            for other in leaving.get(rights[one], ())
+            if one != other and self.agree(one, other)
+        ]
+        ones, others = np.array(chains, dtype=np.intp).reshape(-1, 2).T
+        is_only = (np.bincount(ones).take(ones) == 1) & (np.bincount(others).take(others) == 1)
+        after, before = np.full((2, len(tf) + 1), NONE)
+        after[ones[is_only]], before[others[is_only]] = others[is_only], ones[is_only]
+        return after, before
+
+    def agree(self, one: int, other: int) -> bool:
+        fewer, more = sorted((self.link_tf[one], self.link_tf[other]))
+        if fewer < AGREEMENT * more:
+            return False
+        both = self.counts.take(self.links.take([one, other]))
+        by_label = both.dense(both.tf)
+        return bool(by_label.min(axis=1).sum() >= AGREEMENT * by_label.max(axis=1).sum())
+
+    def grow(self, ids: Ids) -> Grown:
+        """Return the usual phrase of each of these words and pairs, which `counts` must hold."""
+        places = self.counts.terms.ids.searchsorted(ids)
+        first, second = self.without_fillers(places)
+        tf, links = self.tf.take(places), np.full(len(places), NONE)
+        at, is_link = locate(self.links, places)
+        is_link &= second != NO_WORD
+        links[is_link] = at[is_link]
+        # A row holds a phrase's words, with room on both sides of its term.
+        table = np.full((len(places), 2 * MOST_WORDS_ADDED + 2), NO_WORD)
+        table[:, MOST_WORDS_ADDED], table[:, MOST_WORDS_ADDED + 1] = first, second
+        starts = np.full(len(places), MOST_WORDS_ADDED)
+        ends, proven = starts + (second != NO_WORD), tf.copy()
+        self.extend(table, ends, +1, links, proven, tf)
+        self.extend(table, starts, -1, links, proven, tf)
+        rows = np.arange(len(places))
+        is_cut = self.is_cut(table[rows, starts], self.leftward, NEEDS_A_WORD_BEFORE, proven, tf)
+        is_cut |= self.is_cut(table[rows, ends], self.rightward, NEEDS_A_WORD_AFTER, proven, tf)
+        runs = zip(table.tolist(), starts.tolist(), (ends + 1).tolist(), strict=True)
+        phrases = [[self.forms.words[each] for each in row[start:end]] for row, start, end in runs]
+        is_cut |= np.array(list(map(breaks_off, phrases)), dtype=bool)
+        return Grown(list(map(spell_whole, phrases, tf.tolist())), ~is_cut)
+
+    def without_fillers(self, places: Ints) -> tuple[Ints, Ints]:
+        """Return each term's first and second word, less a particle or a mark beside a word."""
+        terms = self.counts.terms
+        first, second = terms.first.take(places), terms.second.take(places)
+        is_filler = np.isin(self.roles, (Role.PARTICLE, Role.MARK))
+        is_mixed = (second != NO_WORD) & (is_filler.take(first) != is_filler.take(second))
+        word = np.where(is_filler.take(first), second, first)
+        return np.where(is_mixed, word, first), np.where(is_mixed, NO_WORD, second)
+
+    def extend(
+        self, table: Ints, ends: Ints, step: int, links: Ints, proven: Floats, tf: Floats
+    ) -> None:
+        """Add words to one end of each phrase in `table`, and update `ends` and `proven`.
+
+        `links` holds the link at that end of each, and `proven` its fewest possible occurrences.
+        """
+        direction = self.rightward if step > 0 else self.leftward
+        rows, term_ends = (tf > 0).nonzero()[0], ends.copy()
+        links = links.take(rows)
+        for _ in range(MOST_WORDS_ADDED):
+            lemmas = self.lemmas.take(table[rows, ends[rows]])
+            commonest = direction.commonest.take(lemmas)
+            bound = proven[rows] + self.link_tf.take(commonest) - self.totals.take(lemmas)
+            is_proven = bound >= USUAL * tf[rows]
+            proven[rows[is_proven]] = bound[is_proven]
+            is_unit = direction.is_unit.take(lemmas)
+            links = np.where(is_proven | is_unit, commonest, direction.partner.take(links))
+            rows, links = rows[links != NONE], links[links != NONE]
+            if step > 0:  # What follows a verb decides its form.
+                table[rows, ends[rows]] = direction.inner.take(links)
+            ends[rows] += step
+            table[rows, ends[rows]] = direction.outer.take(links)
+        end_roles = self.roles.take(table[np.arange(len(table)), ends])
+        ends[(end_roles == Role.HYPHEN) & (ends != term_ends)] -= step
+
+    def is_cut(
+        self, ends: Ints, direction: Direction, bound: tuple[Role, ...], proven: Floats, tf: Floats
+    ) -> Mask:
+        """Tell which phrases end in a word that needs another, or in a character that has one."""
+        lemmas = self.lemmas.take(ends)
+        going_on = proven + direction.linked.take(lemmas) - self.totals.take(lemmas)
+        is_piece = self.forms.is_short.take(ends) & (going_on >= USUAL * tf)
+        return np.isin(self.roles.take(ends), bound) | is_piece
+
+
+def breaks_off(words: list[Word]) -> bool:
+    """Tell whether a phrase of several words ends in a stem, as ありがとう|ござい does."""
+    return len(words) > 1 and dictionary_form(words[-1]) != words[-1]
+
+
+def spell_whole(words: list[Word], tf: float) -> str:
+    # A model spells a verb as its stem only if nobody finished it. Then it is like 引き続き.
+    if len(words) == 1 and tf >= FEWEST_TO_AGREE and words[0].surface.endswith(FREE_STEMS):
+        return spell(words)
+    return spell([*words[:-1], dictionary_form(words[-1])])
