@@ -46,7 +46,8 @@ def tokenize(state: ModelState, content: Content) -> list[Token]:
         NO_TERM: ("phrase", "stop phrase", None)
     }
     found, tokens = Places(features.analyzer, text), []
-    for at in np.lexsort(found.spans.T[::-1]).tolist():
+    # The words of one character, as in ㈱, share a span, and keep their order.
+    for at in np.lexsort((found.starts, *found.spans.T[::-1])).tolist():
         words, spelling = found.words(at), found.spelling(at)
         written = text[slice(*found.spans[at])] or spelling
         lemmas, pos = "|".join(w.lemma for w in words), "|".join(w.pos for w in words)

@@ -1,18 +1,23 @@
 """Texts → every occurrence of every term."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from jpnb._utils.arrays import Ids, Ints
+from jpnb._utils.arrays import Ids, Ints, Mask
 from jpnb.errors import JpnbError
 from jpnb.text.clean import ATOM, clean
 from jpnb.text.dictionary import UserDictionary
+from jpnb.text.lemmas import NUMBER_WORD
+from jpnb.text.segmenter import Form
+from jpnb.text.synonyms import Synonyms
 from jpnb.text.terms import CHARACTER_BITS, CLOSING_BIT, character_ids, pair_ids
 from jpnb.text.tokenizer import NO_TERM, Lexicon, tokenizer_for
-from jpnb.text.words import Word
+from jpnb.text.words import Word, word_id
+
+NUMBER_ID = np.uint64(word_id(NUMBER_WORD.pack()))
 
 
 class Stream(NamedTuple):
@@ -24,6 +29,10 @@ class Stream(NamedTuple):
     """The text that each word belongs to."""
     texts: list[str]
     """The texts after clean-up."""
+    pieces: Ints
+    """`numbers` before the pieces of each number, such as 1|万|2|千, became one word."""
+    starts_word: Mask
+    """For each piece, whether it is in `numbers`."""
 
 
 class Occurrences(NamedTuple):
@@ -46,22 +55,34 @@ class Analyzer:
     phrases: tuple[str, ...] = ()
     dictionary: UserDictionary = field(default_factory=UserDictionary)
     function: Callable[[str], Iterable[str]] | None = None
+    synonyms: Synonyms = ()
 
     def canonical(self, text: str) -> str:
         """The text less what cannot change its terms: line endings, and white space at the end."""
         return text if self.function else text.rstrip().replace("\r\n", "\n")
 
-    def stream(self, texts: Sequence[str]) -> Stream:
+    def prepare(self, text: str) -> str:
+        """Clean a text up. Raise LimitError if that takes it past the document limit."""
+        return text if self.function else clean(text.rstrip())
+
+    def stream(self, texts: Iterable[str]) -> Stream:
+        """Clean texts up, and cut them into words."""
+        return self.stream_prepared(list(map(self.prepare, texts)))
+
+    def stream_prepared(self, texts: list[str]) -> Stream:
+        """Cut texts from `prepare` into words."""
         if self.function is None:
-            tokenizer = tokenizer_for(self.dictionary, self.phrases)
-            lexicon, texts = tokenizer.lexicon, [clean(text.rstrip()) for text in texts]
-            parts = tokenizer.numbers(texts)
+            tokenizer = tokenizer_for(self.dictionary, self.phrases, self.synonyms)
+            lexicon, parts = tokenizer.lexicon, tokenizer.numbers(texts)
         else:
-            lexicon = Lexicon(lambda term: (Word(term, term, ""), True))
+            lexicon = Lexicon(lambda term: Form(term, Word(term, term, ""), True), lambda t: [t])
             parts = [lexicon.numbers(checked(self.function(text))) for text in texts]
-        numbers = np.frombuffer(b"".join(parts), dtype="<i4")
+        pieces = np.frombuffer(b"".join(parts), dtype="<i4")
         rows = np.arange(len(parts)).repeat([len(part) // 4 for part in parts])
-        return Stream(lexicon, numbers, rows, list(texts))
+        starts_word = np.frombuffer(lexicon.ids, dtype=np.uint64).take(pieces) != NUMBER_ID
+        starts_word[1:] |= starts_word[:-1]
+        starts_word[:1] = True
+        return Stream(lexicon, pieces[starts_word], rows[starts_word], texts, pieces, starts_word)
 
     def occurrences(self, stream: Stream) -> Occurrences:
         ids = np.frombuffer(stream.lexicon.ids, dtype=np.uint64).take(stream.numbers)

@@ -2,40 +2,67 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
+from jpnb import limits
 from jpnb._utils.arrays import Ints
-from jpnb.text.characters import AS_KATAKANA, AS_LATIN, compose_marks, plain
-from jpnb.text.hosts import host_of, host_terms
+from jpnb.errors import LimitError
+from jpnb.mail.senders.domains import host_of
+from jpnb.text import repair
+from jpnb.text.characters import (
+    AS_LATIN,
+    EMOJI,
+    JAPANESE,
+    JOINER,
+    compose_marks,
+    plain,
+    usual_characters,
+)
+from jpnb.text.hosts import host_terms
 
 # A line that starts with this character is one term, and does not go to MeCab.
 ATOM = "\x01"
 
 KANA = "[ぁ-ヿ]"
-KATAKANA = "[ァ-ヺー]"
-# Written as what it excludes: `re` takes a millisecond to compile each range of 20,000 kanji.
-JAPANESE = r"[^\W\x00-\u3004・]"
 WIDE = rf"(?:{JAPANESE}|[、。「」])"
 MARKS = r"[\u0300-\u036f\u1161-\u11ff\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\u3099\u309a]"
 SPACER = r"[ ・.*_/|★☆●◆-]"
 URL_PART = r"[!#-&*-;=?-Z\\^-~]"
 DOMAIN = r"[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){1,10}"
 
-Replace = Callable[[re.Match[str]], str]
+UNUSUAL = re.compile(f"([^{usual_characters()}])")
+# One character can become 18, so a long text is folded, and measured, a piece at a time.
+FOLDED_AT_ONCE = 100_000
+# Judging a repair takes MeCab several parses. A real text needs far fewer than this.
+MOST_REPAIRS = 10_000
 
 
+@dataclass
 class Rule:
-    """A substitution. A `trigger` is a quick search that spares most texts a slow pattern."""
+    """A substitution. `needs` and `needs_unusual` spare most texts the search for its pattern."""
 
-    def __init__(self, pattern: str, replace: Replace, trigger: str | None = None) -> None:
-        self.source, self.replace = pattern, replace
-        self.trigger = re.compile(trigger).search if trigger else None
+    name: str
+    source: str
+    replace: Callable[[re.Match[str]], str]
+    needs: str = ""
+    """A string that the text must hold."""
+    needs_unusual: str = ""
+    """A pattern that the text's unusual characters must hold, after folding."""
+    most: int = 0
+    """How many matches of one text are handled, or 0 for all."""
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
         return re.compile(self.source)
+
+    def applies(self, text: str, unusual: str) -> bool:
+        if self.needs_unusual:
+            return bool(unusual and re.search(self.needs_unusual, unusual))
+        return self.needs in text
 
 
 def atoms(*terms: str) -> str:
@@ -53,61 +80,67 @@ def as_latin(match: re.Match[str]) -> str:
 
 # Patterns start with their rarest character and look behind, which makes the scan fast.
 RULES = (
-    Rule(r"\r\n?", lambda _: "\n", trigger=r"\r"),
-    Rule(r"[^\n -~、-〕ぁ-ゖァ-ー一-鿿]", lambda match: plain(match[0])),
-    Rule(rf".?{MARKS}+", lambda match: compose_marks(match[0]), trigger=MARKS),
-    Rule(r"[a-zα-ԯ]{2,}", as_latin, trigger="[α-ԯ]"),
+    Rule("line ends", r"\r\n?", lambda _: "\n", needs="\r"),
+    Rule(
+        "joiners outside emoji",
+        rf"{JOINER}(?:(?<!{EMOJI}.)|(?!{EMOJI}))",
+        lambda _: "",
+        needs=JOINER,
+    ),
+    Rule("marks", rf".?{MARKS}+", lambda match: compose_marks(match[0]), needs_unusual=MARKS),
+    Rule("Latin look-alikes", r"[a-zα-ԯ]{2,}", as_latin, needs_unusual="[α-ԯ]"),
     # ア マ ゾ ン and p.a.y.p.a.l.
     Rule(
+        "spaced-out letters",
         rf"{SPACER}(?:(?<={JAPANESE}.)(?:(?:{JAPANESE}{SPACER}){{2,}}|{KANA} )(?={JAPANESE})"
         r"|(?<=[a-z][ *_.])(?<![a-z]..)(?:[a-z][ *_.]){2,}(?=[a-z](?![a-z])))",
         lambda match: re.sub(SPACER, "", match[0]),
     ),
-    # ア力ウント, 口グイン and パスワ-ド, but not コミュニケーション力アップ or 口コミ.
-    Rule(
-        rf"[力口工卜夕二八才一‐-―─-](?:(?<=\w)(?=ー|一{KATAKANA})"
-        rf"|(?<={KATAKANA}卜)"
-        rf"|(?<=[力口工卜夕])(?<![^\W\x00-ヿ].)(?<!{KATAKANA}.)(?!コミ)(?={KATAKANA}{{2}})"
-        rf"|(?<=[ァ-ヺー力].)(?={KATAKANA})(?:(?<!{KATAKANA}{{3}}.)|(?!{KATAKANA}{{3}})))",
-        lambda match: match[0].translate(AS_KATAKANA),
-    ),
-    Rule(r" {1,4}\n", lambda _: "\n", trigger=r"\n(?<= \n)"),
+    Rule("spaces that end a line", r" {1,4}\n", lambda _: "\n", needs=" \n"),
     # A long line that stops in mid-sentence was wrapped. Short lines are headings or lists.
     Rule(
+        "wrapped lines",
         rf"\n(?<=[^\n]{{14}}[^\n 。!?]\n)(?:> ?){{0,5}} {{0,8}}"
         rf"(?=[^\n >])(?:(?={WIDE})|(?<={WIDE}\n)|(?<=[0-9,]\n)(?=[0-9,]{{1,9}}{WIDE}))",
         lambda _: "",
+        needs="\n",
     ),
-    Rule(rf"https?://{URL_PART}+", as_link),
-    Rule(rf"www\.(?<![a-z0-9.:-]....){URL_PART}+", as_link),
+    Rule("katakana look-alikes", repair.LOOK_ALIKES, repair.as_katakana, most=MOST_REPAIRS),
+    Rule("stretched vowels", repair.STRETCH, repair.unstretched, most=MOST_REPAIRS),
+    Rule("links", rf"https?://{URL_PART}+", as_link, needs="://"),
+    Rule("bare links", rf"www\.(?<![a-z0-9.:-]....){URL_PART}+", as_link, needs="www."),
     Rule(
+        "senders",
         rf"from:({DOMAIN})(?![a-z0-9._+-]{{0,64}}@)",
         lambda match: atoms(*host_terms("from", match[1])),
+        needs="from:",
     ),
     Rule(
+        "addresses",
         rf"(?<![a-z0-9._+-])[a-z0-9._+-]{{1,64}}@({DOMAIN})",
         lambda match: atoms("<address>", *host_terms("address", match[1])),
-        trigger="@",
+        needs="@",
     ),
     # 1,000 and 3.5 are one number each. Hosts are matched too, so that they keep their dots.
-    Rule(rf"[,.{ATOM}](?:(?<={ATOM}).*|(?<=[0-9].)(?=[0-9]))", lambda match: match[0].lstrip(",.")),
+    Rule(
+        "separators in numbers",
+        rf"[,.{ATOM}](?:(?<={ATOM}).*|(?<=[0-9].)(?=[0-9]))",
+        lambda match: match[0].lstrip(",."),
+    ),
 )
 
 
-def applicable(text: str, rule: Rule) -> bool:
-    return rule.trigger is None or rule.trigger(text) is not None
-
-
 def clean(text: str) -> str:
-    """The text as MeCab should see it.
+    """Return the text as MeCab should see it. Raise LimitError if that is past the document limit.
 
     >>> clean("Ｃａｒｄの本\u200b人確認は１，０００円")
     'cardの本人確認は1000円'
     """
-    text = lower(text)
+    text, unusual = fold(lower(text))
     for rule in RULES:
-        if applicable(text, rule):
-            text = rule.pattern.sub(rule.replace, text)
+        if rule.applies(text, unusual):
+            text = rule.pattern.sub(rule.replace, text, rule.most)
+    check_length(len(text))
     return text
 
 
@@ -116,22 +149,47 @@ def lower(text: str) -> str:
     return text.replace("İ", "i").lower()
 
 
+def fold(text: str) -> tuple[str, str]:
+    """Return the text in plain characters, and apart, what its unusual characters became."""
+    folded = unusual = ""
+    for start in range(0, len(text), FOLDED_AT_ONCE):
+        pieces = UNUSUAL.split(text[start : start + FOLDED_AT_ONCE])
+        pieces[1::2] = replacements = list(map(plain, pieces[1::2]))
+        folded += "".join(pieces)
+        unusual += "".join(replacements)
+        check_length(len(folded))
+    return folded, unusual
+
+
+def check_length(length: int) -> None:
+    if length > limits.DOCUMENT_CHARACTERS:
+        raise LimitError(
+            f"the text grows past the limit of {limits.DOCUMENT_CHARACTERS:,} characters once "
+            "its ligatures and links are written out. Split it into several documents."
+        )
+
+
 def origins(text: str) -> Ints:
-    """For each character of `clean(text)`, where in `text` it starts and ends: two rows."""
-    spans = np.arange(len(text)) + np.array([[0], [1]])
-    text = lower(text)
+    """For each character of `clean(text)`, return where in `text` it starts and ends: two rows."""
+    text, lengths = lower(text), np.ones(len(text), dtype=np.intp)
+    for match in UNUSUAL.finditer(text):
+        lengths[match.start()] = len(plain(match[0]))
+    spans = np.arange(len(text)).repeat(lengths) + np.array([[0], [1]])
+    text, unusual = fold(text)
     for rule in RULES:
-        if applicable(text, rule):
-            spans = np.hstack(list(follow(rule, text, spans)))
-            text = rule.pattern.sub(rule.replace, text)
+        if rule.applies(text, unusual):
+            replaced = rule.pattern.sub(rule.replace, text, rule.most)
+            if replaced != text:
+                text, spans = replaced, np.hstack(list(spans_after(rule, text, spans)))
     return spans
 
 
-def follow(rule: Rule, text: str, spans: Ints) -> Iterator[Ints]:
+def spans_after(rule: Rule, text: str, spans: Ints) -> Iterator[Ints]:
+    """A replacement of another length comes, as a whole, from all that it replaced."""
     done = 0
-    for match in rule.pattern.finditer(text):
+    for match in islice(rule.pattern.finditer(text), rule.most or None):
         replacement = rule.replace(match)
-        if replacement != match[0] and not len(replacement) == len(match[0]) == 1:
+        if len(replacement) != len(match[0]) or ATOM in replacement[1:]:
             yield spans[:, done : match.start()]
             done = match.end()
             whole = np.array([[spans[0, match.start()]], [spans[1, done - 1]]])

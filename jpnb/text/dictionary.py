@@ -1,17 +1,13 @@
-"""MeCab's dictionaries: UniDic, and the words that users add to it."""
+"""The dictionaries: UniDic, and the words that users add to it."""
 
-import csv
-import io
-import shlex
+import re
 import struct
-import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-import fugashi
 import unidic_lite
 from xxhash import xxh3_64_hexdigest
 
@@ -19,13 +15,16 @@ from jpnb._utils.files import StrPath
 from jpnb.errors import JpnbError
 from jpnb.text.clean import clean
 from jpnb.text.list_files import read_rows
+from jpnb.text.mecab import LEMMA, Compiled, contexts, grammar
 
 SYSTEM_DICTIONARY = f"unidic-lite {unidic_lite.VERSION}"
-LEMMA_FIELD = 7
 PROPER_NOUN_CONTEXT = 4786
-# Low enough that a user's word beats its own parts.
-USER_WORD_COST = -1000
+# That of a common noun: a user's word cuts others only where it reads better than they do.
+USER_WORD_COST = 3000
 LONGEST_USER_WORD = 80
+# Where the other layouts of a MeCab row keep the dictionary form, counting from the first feature.
+IPADIC_LEMMA, SUDACHI_LEMMA = 6, 8
+IPADIC_POS = {"接頭詞": "接頭辞", "フィラー": "感動詞", "形容動詞語幹": "形状詞", "接尾": "接尾辞"}
 
 Entry = tuple[str, int, int, int, str]
 """Surface, left and right context ids, cost, and lemma."""
@@ -36,11 +35,11 @@ class UserDictionary:
     """Words from lists, which a model carries along, and compiled files, which it only names."""
 
     entries: tuple[Entry, ...] = ()
-    compiled: tuple[tuple[str, str], ...] = ()
-    """The path and checksum of each `.dic` file."""
+    compiled: Compiled = ()
 
     @classmethod
     def read(cls, paths: Iterable[StrPath]) -> Self:
+        """Read word lists, MeCab's CSV files and compiled `.dic` files."""
         entries: list[Entry] = []
         compiled = []
         for path in map(Path, paths):
@@ -59,30 +58,69 @@ class UserDictionary:
                 )
 
 
-@cache
-def contexts() -> list[bytes]:
-    """UniDic's grammar by context id."""
-    return Path(unidic_lite.DICDIR, "left-id.def").read_bytes().splitlines()
-
-
 def parse_entry(row: list[str], path: Path) -> Entry:
     """Read a bare word, or a row in MeCab's format, whose numbers may be left blank."""
+    while not row[-1]:
+        row = row[:-1]
     surface = clean(row[0]).strip()
-    numbers = row[1:4] if len(row) > 4 else ["", "", ""]
     try:
-        left, right = (int(number or 0) or PROPER_NOUN_CONTEXT for number in numbers[:2])
-        cost = int(numbers[2] or USER_WORD_COST)
+        context, cost, lemma = parse_details(row[1:])
     except ValueError:
-        left = right = cost = -1
-    lemma = "".join(row[4 + LEMMA_FIELD : 5 + LEMMA_FIELD]).strip("*")
-    entry = surface, left, right, cost, clean(lemma).strip() or surface
-    # Two to four cells could be several words, or one word and its reading.
-    if not is_valid(entry) or (len(row) <= 4 and any(row[1:])):
+        context, cost, lemma = -1, 0, ""
+    entry = surface, context, context, cost, clean(lemma.strip("*")).strip() or surface
+    if not is_valid(entry):
         raise JpnbError(
             f"{path}: cannot use the entry {row[0][:40]!r}. Write one word a line, or MeCab's "
-            "rows of surface, left id, right id, cost and UniDic's features."
+            "rows of surface, left id, right id, cost and features. If the other columns are "
+            "notes, add a header that calls the first one 'word'."
         )
     return entry
+
+
+def parse_details(cells: list[str]) -> tuple[int, int, str]:
+    """Return the context id, cost and lemma in the cells that follow a surface.
+
+    After a left id, a right id and a cost come the features, in one of these layouts:
+
+        UniDic   名詞,普通名詞,一般,*,*,*,ラクラクビン,楽々便,...
+        IPADIC   名詞,固有名詞,一般,*,*,*,楽々便,ラクラクビン,ラクラクビン
+        Sudachi  楽々便,名詞,固有名詞,一般,*,*,*,ラクラクビン,楽々便,...
+
+    Ids and costs mean something only to the dictionary that they were written for, so the part
+    of speech goes by its name.
+    """
+    if len(cells) < 4:
+        # Janome's and Kuromoji's short rows name a noun. Other cells could be more words.
+        if cells and not any(cell.endswith("名詞") for cell in cells):
+            raise ValueError
+        return PROPER_NOUN_CONTEXT, USER_WORD_COST, ""
+    left, _, cost = (int(cell or 0) for cell in cells[:3])
+    if left >= len(contexts()):
+        raise ValueError
+    features = cells[3:] + [""] * SUDACHI_LEMMA
+    named = context_by_pos()
+    if features[0] not in named and features[1] in named:
+        return named[features[1]], USER_WORD_COST, features[SUDACHI_LEMMA]
+    pos = IPADIC_POS.get(features[1]) or IPADIC_POS.get(features[0], features[0])
+    context = named.get(pos, PROPER_NOUN_CONTEXT)
+    if is_ipadic(cells[3:]):
+        return context, USER_WORD_COST, features[IPADIC_LEMMA]
+    if left > 0 and pos in ("*", "", grammar(left).pos):
+        context = left
+    return context, cost if cells[2] else USER_WORD_COST, features[LEMMA]
+
+
+def is_ipadic(features: list[str]) -> bool:
+    """IPADIC has the dictionary form before the reading, and UniDic has it after."""
+    first, second = (re.fullmatch("[ァ-ー*]*", each) for each in [*features, *[""] * 8][6:8])
+    return not first or (second is not None and 9 <= len(features) <= 12)
+
+
+@cache
+def context_by_pos() -> dict[str, int]:
+    """Return one context id for each of UniDic's parts of speech."""
+    named = {grammar(context).pos: context for context in range(1, len(contexts()))}
+    return named | {"名詞": PROPER_NOUN_CONTEXT}
 
 
 def is_valid(entry: Entry) -> bool:
@@ -99,57 +137,9 @@ def read_compiled(path: Path) -> bytes:
     data = path.read_bytes()
     *_, left_contexts, _, _, _, size, _ = struct.unpack("<10I", data[:40].ljust(40))
     features = data[-size:].decode(errors="replace").split("\0")[:-1]
-    if left_contexts != len(contexts()) or any(f.count(",") < LEMMA_FIELD for f in features):
+    if left_contexts != len(contexts()) or any(f.count(",") < LEMMA for f in features):
         raise JpnbError(
             f"{path}: is not a user dictionary compiled for unidic-lite with UniDic's features. "
             "Give its CSV source instead."
         )
     return data
-
-
-@lru_cache(maxsize=8)
-def compile_entries(entries: tuple[Entry, ...]) -> bytes:
-    import subprocess
-    from tempfile import TemporaryDirectory
-
-    rows = io.StringIO()
-    csv.writer(rows, lineterminator="\n").writerows(
-        [*entry[:4], *"*" * LEMMA_FIELD, entry[4]] for entry in entries if is_valid(entry)
-    )
-    with TemporaryDirectory() as folder:
-        source, target = Path(folder, "words.csv"), Path(folder, "words.dic")
-        source.write_bytes(rows.getvalue().encode())
-        options = f"index -f utf8 -t utf8 -d . -u {target.as_posix()} {source.as_posix()}"
-        # The compiler prints its progress and exits on error, so it gets a process of its own.
-        script = "import sys, fugashi; fugashi.build_dictionary(sys.argv[1])"
-        command = [sys.executable, "-c", script, options]
-        result = subprocess.run(command, cwd=unidic_lite.DICDIR, capture_output=True, check=False)
-        if result.returncode:
-            reason = result.stderr.decode(errors="replace").strip()[-200:]
-            raise JpnbError(f"MeCab cannot compile the user dictionary ({reason}). Check its rows.")
-        return target.read_bytes()
-
-
-def open_tagger(user: UserDictionary, known: str, unknown: str, *extra: str) -> Any:
-    """A tagger that writes each known and each unknown word in these formats."""
-    # Named in full, because fugashi would prefer any other UniDic that is installed.
-    options = ["-r", str(Path(unidic_lite.DICDIR, "mecabrc")), "-d", unidic_lite.DICDIR]
-    # -F is ignored without an empty -O, and would crash on the fields that unknown words lack.
-    options += ["-O", "", "-F", known, "-U", unknown, "-E", "", *extra]
-    if user == UserDictionary():
-        return fugashi.GenericTagger(shlex.join(options))
-
-    from tempfile import TemporaryDirectory
-
-    user.check_unchanged()
-    paths = [path for path, _ in user.compiled]
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        if user.entries:
-            paths.append(str(Path(folder, "words.dic")))
-            Path(paths[-1]).write_bytes(compile_entries(user.entries))
-        try:
-            return fugashi.GenericTagger(shlex.join([*options, "-u", ",".join(paths)]), quiet=True)
-        except RuntimeError as error:
-            raise JpnbError(
-                f"{paths[0]}: MeCab cannot open this user dictionary. Give its CSV source instead."
-            ) from error

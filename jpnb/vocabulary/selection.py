@@ -10,6 +10,7 @@ from jpnb._utils.arrays import Ints, Mask
 from jpnb.counting.counts import Counts
 from jpnb.settings import Settings
 from jpnb.text.terms import CLOSING_BIT, NO_WORD, TOP_BIT, Terms
+from jpnb.vocabulary.containing import terms_containing
 from jpnb.vocabulary.measures import chi_squared, mutual_information, unevenness
 
 Lemmas = frozenset[tuple[str, ...]]
@@ -44,12 +45,17 @@ class Listing(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class WordLists:
+    """The user's lists, by lemma: what to drop, what to keep always, and the only terms to use."""
+
     stopwords: frozenset[str] = frozenset()
     stop_pos: frozenset[str] = frozenset()
     pinned: Lemmas = frozenset()
     fixed: Lemmas | None = None
+    containing: frozenset[str] = frozenset()
+    """Every term that contains one of these words is a stopword."""
 
     def apply(self, terms: Terms) -> Listing:
+        """Return what the lists say of each term."""
         if self.fixed is not None:
             pinned = named(terms, self.fixed | self.pinned)
             return Listing(np.where(pinned, np.int8(0), np.int8(Reason.NOT_IN_VOCABULARY)), pinned)
@@ -61,6 +67,8 @@ class WordLists:
             first = np.array([*of_word, Reason.KEPT], dtype=np.int8).take(terms.first)
             second = np.array([*of_word, max(Reason)], dtype=np.int8).take(terms.second)
             reasons = np.minimum(first, second)
+        if self.containing:
+            reasons[terms_containing(terms, self.containing)] = Reason.STOPWORD
         return Listing(reasons, named(terms, self.pinned))
 
     def reason_for(self, lemma: str, pos: str) -> Reason:
@@ -81,7 +89,7 @@ def named(terms: Terms, names: Lemmas) -> Mask:
 
 
 def select(counts: Counts, listing: Listing, settings: Settings) -> Ints:
-    """The `Reason` of each term."""
+    """Return the `Reason` of each term."""
     reasons = listing.reasons.copy()
     reasons[listing.pinned] = Reason.KEPT
 
@@ -103,9 +111,9 @@ def select(counts: Counts, listing: Listing, settings: Settings) -> Ints:
     if settings.max_terms is not None:
         kept = kept_places(reasons)
         measure = chi_squared if settings.rank_by == "chi2" else mutual_information
-        merit = np.where(listing.pinned.take(kept), np.inf, measure(counts.take(kept)))
+        scores = np.where(listing.pinned.take(kept), np.inf, measure(counts.take(kept)))
         surplus = np.zeros(len(counts), dtype=bool)
-        surplus[kept[np.argsort(-merit, kind="stable")[settings.max_terms :]]] = True
+        surplus[kept[np.argsort(-scores, kind="stable")[settings.max_terms :]]] = True
         drop(surplus, Reason.OVER_THE_CAP)
     return reasons
 

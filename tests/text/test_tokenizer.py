@@ -1,17 +1,21 @@
 import pickle
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import fugashi
 import pytest
+import unidic_lite
 from hypothesis import given
 from hypothesis import strategies as st
 
 import jpnb
 from jpnb.text import tokenizer
 from jpnb.text.clean import clean
-from jpnb.text.dictionary import UserDictionary, compile_entries
+from jpnb.text.dictionary import UserDictionary
+from jpnb.text.mecab import LEMMA, grammar_of, shared_mecab
+from jpnb.text.segmenter import LONGEST_SENTENCE, sentences
 
 
 def terms(text, kinds=("word",), **settings):
@@ -40,17 +44,16 @@ def test_words_take_their_lemmas(text, expected):
     assert terms(text) == expected.split()
 
 
-def test_lemmas_equal_those_of_fugashis_nodes(sample):
-    tagger, compared = fugashi.Tagger(), 0
-    ours = tokenizer.tokenizer_for(UserDictionary())
-    for sentence in tokenizer.sentences(clean("\n\n".join(sample[0]))):
+def test_features_equal_those_of_fugashis_nodes(sample):
+    tagger, ours, compared = fugashi.Tagger(), shared_mecab(), 0
+    for sentence in set(sentences(clean("\n\n".join(sample[0])))):
         if sentence.isprintable() and sentence.strip():
-            for node, line in zip(tagger(sentence), ours.parse(sentence).split("\n"), strict=True):
-                if not node.is_unk and node.feature.pos2 != "固有名詞" and not line[0].isdigit():
-                    lemma = node.feature.lemma.split("-")[0] or node.surface
-                    assert ours.interpret(line)[0] == (node.surface, lemma, node.feature.pos1)
+            for node, line in zip(tagger(sentence), ours.parse(sentence)[0], strict=True):
+                if not node.is_unk and node.feature.pos2 != "固有名詞":
+                    assert ours.features(line)[LEMMA] == node.feature.lemma
+                    assert grammar_of(line).pos == node.feature.pos1
                     compared += 1
-    assert compared > 10_000
+    assert compared > 3000
 
 
 def test_pairs_are_made_before_stopwords_go():
@@ -118,15 +121,26 @@ def test_a_user_dictionary_travels_inside_the_model(tmp_path, row):
     classifier.save(tmp_path / "model")
     words.unlink()
     first = jpnb.load(tmp_path / "model").tokenize("NEW楽々便で送る")[0]
-    assert (first.term, first.documents) == ("new楽々便", 1)
+    assert (first.term, first.documents) == ("楽々" if row.endswith("楽々") else "new楽々便", 1)
+
+
+def compile_dictionary(word, target):
+    source, built = target.with_suffix(".csv"), target.with_suffix(".new")
+    source.write_text(f"{word},4786,4786,0,*,*,*,*,*,*,*,{word}\n", encoding="utf-8")
+    options = ["index", "-f", "utf8", "-t", "utf8", "-d", unidic_lite.DICDIR, "-u", built, source]
+    script = "import sys, fugashi; fugashi.build_dictionary(sys.argv[1])"
+    command = [sys.executable, "-c", script, shlex.join(map(str, options))]
+    subprocess.run(command, capture_output=True, check=True)
+    built.replace(target)
 
 
 def test_a_model_is_refused_once_its_compiled_dictionary_changes(tmp_path):
-    compiled = tmp_path / "words.dic"
-    compiled.write_bytes(compile_entries((("楽々便", 4786, 4786, 0, "楽々便"),)))
+    compiled = tmp_path / "it's a, b" / "words.dic"
+    compiled.parent.mkdir()
+    compile_dictionary("楽々便", compiled)
     jpnb.Classifier(user_dict=compiled).fit(["楽々便", "会議"], [0, 1]).save(tmp_path / "model")
     assert jpnb.load(tmp_path / "model").tokenize("楽々便")[0].term == "楽々便"
-    compiled.write_bytes(compile_entries((("別便", 4786, 4786, 0, "別便"),)))
+    compile_dictionary("別便", compiled)
     with pytest.raises(jpnb.JpnbError, match="has changed"):
         jpnb.load(tmp_path / "model")
 
@@ -150,9 +164,9 @@ def test_a_bad_user_dictionary_is_an_error_not_a_crash(tmp_path, name, content, 
 @given(st.text("あ語アa1 、。!\n", max_size=40), st.integers(1, 40))
 def test_no_character_is_lost_when_long_sentences_are_cut(piece, times):
     text = piece * times
-    found = tokenizer.sentences(text)
+    found = sentences(text)
     assert "".join(found) == text.replace("\n", "")
-    assert all(len(each) <= tokenizer.LONGEST_SENTENCE for each in found)
+    assert all(len(each) <= LONGEST_SENTENCE for each in found)
 
 
 @given(st.text() | st.text(st.characters(min_codepoint=0x2000, max_codepoint=0xE000)))
