@@ -23,15 +23,16 @@ def verdict_header(verdict: object | None, probability: float) -> str:
     >>> verdict_header("迷惑", 1.0)
     '=?UTF-8?B?6L+35oOR?=; probability=1.0'
     """
-    label = "unsure" if verdict is None else _header_word(str(verdict))
+    label = "unsure" if verdict is None else header_word(verdict)
     return f"{label}; probability={round(float(probability), 3)}"
 
 
-def _header_word(label: str) -> str:
-    label = label.encode(errors="replace")[:_LONGEST_LABEL_BYTES].decode(errors="ignore")
-    if re.fullmatch(_PLAIN_LABEL, label) and not label.lower().startswith(("unsure", "error")):
-        return label
-    return f"=?UTF-8?B?{b2a_base64(label.encode(), newline=False).decode()}?="
+def header_word(label: object) -> str:
+    """Return a label as the header spells it."""
+    text = str(label).encode(errors="replace")[:_LONGEST_LABEL_BYTES].decode(errors="ignore")
+    if re.fullmatch(_PLAIN_LABEL, text) and not text.lower().startswith(("unsure", "error")):
+        return text
+    return f"=?UTF-8?B?{b2a_base64(text.encode(), newline=False).decode()}?="
 
 
 def stamp(message: bytes, value: str, others: Mapping[str, str | None] | None = None) -> bytes:
