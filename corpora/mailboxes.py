@@ -190,7 +190,7 @@ class Writer:
     def letter(self, address: str, templates: list[str], date: datetime) -> Message:
         name = TEXTS["roles"][int(re.sub(r"\D", "", address)) % len(TEXTS["roles"])]
         subject, body = self.fill(
-            self.random.choice(templates), date, name, "code.example.org", "example.net"
+            self.random.choice(templates), date, name, "code.example", "docs.example"
         )
         return Message(name, address, date, subject, body)
 

@@ -19,7 +19,7 @@ def facts_of(reading: Reading) -> Facts:
         # Imported here, as texts that are not mail should not pay for its patterns.
         from jpnb.counting.sender_facts import sender_facts
 
-        facts["sender"] = sender_facts(reading.mail)
+        facts["sender"] = sender_facts(reading.mail, reading.text)
     return facts
 
 

@@ -1,6 +1,7 @@
 """What is noted about a message's sender. The ledger keeps it for every message, so it is small."""
 
 import re
+import zlib
 from typing import TypedDict
 
 from jpnb.mail import Mail
@@ -15,13 +16,33 @@ MOST_DOMAINS, MOST_MISLEADING, LONGEST_NAME, LONGEST_ADDRESS = 30, 3, 80, 320
 FEWEST_CHARACTERS = 60
 # Honest senders hide a line or two, which mail programs show as a preview.
 MOST_HIDDEN_CHARACTERS = 400
-# Enough text to tell the language by.
-OPENING = 2000
+# The characters that are searched for the language, and for the wording and disguises.
+LONGEST_READ, OPENING = 10_000, 2000
+# Shorter wordings recur by chance.
+SHORTEST_WORDING = 50
+
+NOTICE_PHRASES = (
+    *(
+        "ご利用",
+        "ご注文",
+        "ご登録",
+        "ご予約",
+        "お客様",
+        "お客さま",
+        "会員",
+        "送信専用",
+        "配信",
+        "お問い合わせ",
+    ),
+    *("Copyright", "©", "nsubscribe", "your account", "your order"),
+)
+STAFF_GREETING = "お世話にな"
 
 _ROLE = re.compile(
-    r"reply|info|support|order|notif|news|magazine|account|service|customer|member|confirm|ship"
-    r"|billing|statement|shop|store|auto|alert"
+    r"reply|(?<![a-z])(?:info|support|order|notif|news|magazine|account|service|customer|member"
+    r"|confirm|ship|billing|statement|shop|store|auto|alert)"
 )
+_VARIABLE_PART = re.compile(r"https?://[!-~]+|\d[\d,]*")
 _SUBJECT_TAG = re.compile(r"[【\[［]([^】\]］]{2,40})[】\]］]")
 # Mathematical letters, an invisible character inside a word, or Cyrillic or Greek beside Latin.
 _DISGUISE = re.compile(
@@ -58,6 +79,8 @@ class SenderFacts(TypedDict, total=False):
     """For each registered domain that is linked to, its longest subdomain other than www."""
     misleading: dict[str, str]
     """For each domain that a link's text shows, the other domain that the link leads to."""
+    wording: str
+    """A hash of its words without numbers or addresses, which a word-for-word copy shares."""
     script: str
     """The writing system, unless it is Japanese."""
     image_only: bool
@@ -67,12 +90,12 @@ class SenderFacts(TypedDict, total=False):
     """The Date header. It is parsed only for tuning, to spare the filter the import."""
 
 
-def sender_facts(mail: Mail) -> SenderFacts:
-    """Return all that `jpnb.evidence.sender` needs to know of a message."""
+def sender_facts(mail: Mail, text: str) -> SenderFacts:
+    """Return all that `jpnb.evidence.sender` needs to know of a message and its counted text."""
     address, domain = address_and_domain(mail)
     name, reports = mail.sender_name[:LONGEST_NAME], reports_of(mail)
     links, opening = linked_domains(mail), f"{mail.subject}\n{mail.body[:OPENING]}"
-    script = script_of(opening)
+    script = script_of(text[:LONGEST_READ])
     facts = SenderFacts(
         address=address,
         domain=domain,
@@ -84,6 +107,7 @@ def sender_facts(mail: Mail) -> SenderFacts:
         forwarded=is_forwarded(mail) or shows_forwarding(reports),
         links=links,
         misleading=dict(list(misleading_links(mail).items())[:MOST_MISLEADING]),
+        wording=wording_of(opening) if links else "",
         script="" if script == "Japanese" else script,
         image_only=mail.images > 0 and len("".join(mail.body.split())) < FEWEST_CHARACTERS,
         hides_text=mail.hidden_characters > MOST_HIDDEN_CHARACTERS,
@@ -119,21 +143,34 @@ def is_notice(mail: Mail, domain: str, links_to_itself: bool) -> bool:
     """Tell whether a message looks like a business's. Replies and posts to lists never do."""
     if not domain or is_discussion(mail):
         return False
-    name = mail.sender_name[:LONGEST_NAME]
+    name, body = mail.sender_name[:LONGEST_NAME], mail.body[:LONGEST_READ]
     key, tags = name_key(name), "".join(_SUBJECT_TAG.findall(mail.subject[:200]))
     if _ROLE.search(mail.sender_address.lower().rpartition("@")[0]):
         return True
-    if key and (key in letters_of(tags) or key == letters_of(label_of(domain))):
+    if key and key in letters_of(tags):
         return True
-    if mail.get_all("list-id"):
-        return links_to_itself and is_business_name(name)
-    return is_business_name(name) or (links_to_itself and not is_personal_name(name))
+    phrases = sum(phrase in body for phrase in NOTICE_PHRASES)
+    if is_business_name(name):
+        # Staff write as "株式会社○○ 担当者", too.
+        return phrases > 1 or STAFF_GREETING not in body
+    is_its_own = links_to_itself or key == letters_of(label_of(domain))
+    return is_its_own and phrases > is_personal_name(name) and STAFF_GREETING not in body
+
+
+def wording_of(text: str) -> str:
+    # Only the start is used, as a link of another length would change where the opening ends.
+    words = "".join(_VARIABLE_PART.sub("", text).split())[: OPENING // 4]
+    checksum = zlib.crc32(words.encode(errors="replace"))
+    return f"{checksum:08x}" if len(words) >= SHORTEST_WORDING else ""
 
 
 def script_of(text: str) -> str:
-    """Return the name of a text's writing system. Latin is what is left when no other shows."""
-    if not text.isascii():
-        for script, letter in _SCRIPTS.items():
-            if len(re.findall(letter, text)) >= min(5, len(text) // 20 + 1):
-                return script
-    return "Latin"
+    """Return the name of the writing system that a text's words are in."""
+    if text.isascii():
+        return "Latin"
+    # A name or a greeting does not make English mail Japanese, and padding does not undo it.
+    enough = min(len(text) // 20, 40) + 1
+    found = (name for name, letter in _SCRIPTS.items() if len(re.findall(letter, text)) >= enough)
+    script = next(found, "Latin")
+    # A short Japanese text may do without kana.
+    return "Japanese" if script == "Chinese" and len(text) < 100 else script

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from jpnb.counting.sender_facts import SenderFacts
 from jpnb.evidence.sender.endings import (
+    FOOTER_SITE,
     is_mailbox_provider,
     is_vetted,
     prior_risk,
@@ -82,13 +83,31 @@ class Case:
         return {
             domain: f"{subdomain}.{domain}".lstrip(".")
             for domain, subdomain in self.links.items()
-            if not (domain in usual or is_vetted(domain) or any(domain in each for each in known))
+            if not any(domain in each for each in (usual, *known))
+            and not (is_vetted(domain) or FOOTER_SITE.fullmatch(domain))
         }
 
     @property
-    def has_failed(self) -> bool:
-        """Whether it fails authentication, with no list or forwarder to excuse it."""
-        return self.verdict in ("fail", "doubt") and not is_relayed(self.facts)
+    def original_sender(self) -> str | None:
+        """The business that has sent a notice in the very same words, if only one has."""
+        return self.directory.tables["wordings"].get(self.facts.get("wording", ""))
+
+    @property
+    def failed_check(self) -> str | None:
+        """The name of the check that the user's server says it fails."""
+        return {"fail": "DMARC", "doubt": "SPF"}.get(self.verdict)
+
+    @property
+    def excuse(self) -> str | None:
+        """Why a failed check may be honest. It only takes the failure back, and never vouches."""
+        if is_relayed(self.facts):
+            return "as mailing lists and forwarding do"
+        if "fails" in self.history:
+            return "as good mail from this sender has before"
+        kind = "businesses" if self.business or "notice" in self.facts else "people"
+        if kind in self.directory.tables["often_fail"]:
+            return f"as good mail from many {kind} does in this mailbox"
+        return None
 
     @property
     def trust_in_words(self) -> float:

@@ -10,6 +10,7 @@ from jpnb.evidence.sender.endings import (
     UNUSUAL_RISK,
     is_vetted,
     looks_random,
+    prior_risk,
 )
 from jpnb.evidence.sender.lookalikes import Likeness, has_false_ending, likeness
 from jpnb.mail.senders.domains import ending_of, is_ip_address, label_of, registered_domain
@@ -85,7 +86,7 @@ def _name(case: Case) -> Iterator[Clue]:
     is_foreign = shown not in ("", *case.links) or not case.links_home
     if shown and is_foreign and label_of(shown) != label_of(case.domain):
         yield Clue("name shows a domain", f"the name shows {shown}, but the sender is {case.key}")
-    if _is_accountable(case):
+    if _is_accountable(case) and (case.links_home or not case.strange_links):
         return
     if case.name_key in tables["spam_names"]:
         yield Clue("spam's name", f"spam has used the name {name} from many domains")
@@ -98,10 +99,12 @@ def _name(case: Case) -> Iterator[Clue]:
 
 def _is_accountable(case: Case) -> bool:
     """Tell whether the sender would be hard to throw away, and seems to be who it says."""
-    if case.is_shared or case.key in case.directory.spammers or case.has_failed:
+    if case.is_shared or case.key in case.directory.spammers or case.failed_check:
         return False
     is_genuine = case.verdict == "pass" or (case.links_home and not case.strange_links)
-    return is_genuine and case.directory.risk(case.domain) < 0
+    return (
+        is_genuine and min(case.directory.risk(case.domain), prior_risk(ending_of(case.domain))) < 0
+    )
 
 
 def _authentication(case: Case) -> Iterator[Clue]:
@@ -112,21 +115,16 @@ def _authentication(case: Case) -> Iterator[Clue]:
             yield Clue("confirmed sender", text)
         elif not case.is_shared and case.key not in case.directory.spammers:
             yield Clue("authenticated", f"your server confirms that {domain} sent this")
-    elif case.verdict != "none":
-        check = "DMARC" if case.verdict == "fail" else "SPF"
-        if not case.has_failed:
-            yield Clue("excused failure", f"it fails {check}, as lists and forwarding do")
-        elif "fails" in case.history:
-            yield Clue("excused failure", f"it fails {check}, as good mail from it has before")
-        else:
-            kind = "fails DMARC" if case.verdict == "fail" else "fails SPF"
-            yield Clue(kind, f"it fails the {check} check of {domain}")
+    elif case.failed_check and case.excuse:
+        yield Clue("excused failure", f"it fails {case.failed_check}, {case.excuse}")
+    elif check := case.failed_check:
+        yield Clue(f"fails {check}", f"it fails the {check} check of {domain}")
 
 
 def _links(case: Case) -> Iterator[Clue]:
     strange, directory = case.strange_links, case.directory
     is_sound = directory.risk(case.domain) < UNUSUAL_RISK and not looks_random(case.domain)
-    if case.links and is_sound and case.key not in directory.spammers and not case.has_failed:
+    if case.links and is_sound and case.key not in directory.spammers:
         if case.links_home and not strange:
             yield Clue("links home only", "its links lead to the sender, and nowhere strange")
         elif case.links_home:

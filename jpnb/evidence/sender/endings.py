@@ -23,6 +23,11 @@ MAILBOX_PROVIDER = re.compile(
     r"|(?:plala|asahi-net)\.or\.jp|(?:softbank|uqmobile|rakumail|mineo|auone)\.jp|proton\.me"
     r"|excite\.co\.jp"
 )
+# Footers link to these, and nobody can put up a login page of their own there.
+FOOTER_SITE = re.compile(
+    r"(?:twitter|x|facebook|instagram|youtube|tiktok|linkedin|pinterest|apple|adobe)\.com"
+    r"|youtu\.be|line\.me|lin\.ee|w3\.org|wikipedia\.org"
+)
 # These send the reader on to wherever the link's author likes.
 REDIRECTOR = re.compile(
     r"bit\.ly|t\.co|t\.ly|goo\.gl|is\.gd|ow\.ly|cutt\.ly|rb\.gy|x\.gd|tinyurl\.com|sendgrid\.net"
@@ -48,7 +53,7 @@ def prior_risk(ending: str) -> float:
     """Return the log-odds of spam for an ending that the user's mail has not shown."""
     if VETTED.fullmatch(ending):
         return VETTED_RISK
-    if ending == "jp":
+    if ending.rpartition(".")[2] == "jp":
         return JAPANESE_RISK
     if CHEAP.fullmatch(ending):
         return CHEAP_RISK

@@ -9,7 +9,6 @@ from jpnb.evidence.sender.endings import (
     looks_random,
 )
 from jpnb.evidence.sender.lookalikes import Likeness, has_false_ending, likeness
-from jpnb.evidence.sender.tables import is_relayed
 from jpnb.mail.senders.domains import is_ip_address
 
 
@@ -23,7 +22,7 @@ class Ruling(NamedTuple):
 def ruling_on(case: Case) -> Ruling | None:
     """Return the fact that decides this message, if there is one."""
     if not case.history:
-        return _borrowed_name(case)
+        return _borrowed_name(case) or _borrowed_wording(case)
     if "spam" in case.history:
         return None
     if case.verdict == "pass":
@@ -32,14 +31,16 @@ def ruling_on(case: Case) -> Ruling | None:
 
 
 def _failed_authentication(case: Case) -> Ruling | None:
-    is_unusual = case.verdict == "doubt" and "passes" in case.history
-    if is_relayed(case.facts) or "fails" in case.history:
+    if not case.failed_check or case.excuse:
         return None
-    # A person's mail may have come through an alias that leaves no trace. A forger needs a link.
-    if (case.verdict == "fail" or is_unusual) and (case.business or case.strange_links):
-        check = "DMARC" if case.verdict == "fail" else "SPF"
-        return Ruling(True, f"{case.sender} is known, but this message fails its {check} check")
-    return None
+    usually_passes = "passes" in case.history
+    if case.business:
+        is_forged = usually_passes or case.verdict == "fail"
+    else:
+        # A person's mail may come through an alias that leaves no trace. A forger needs a link.
+        is_forged = usually_passes and bool(case.strange_links)
+    text = f"{case.sender} is known, but this message fails its {case.failed_check} check"
+    return Ruling(True, text) if is_forged else None
 
 
 def _swapped_links(case: Case) -> Ruling | None:
@@ -59,6 +60,9 @@ def _swapped_links(case: Case) -> Ruling | None:
         is_throwaway = is_ip_address(domain) or risk >= HIGH_RISK or looks_random(domain)
         if (is_steady and is_throwaway) or (like and risk >= UNUSUAL_RISK):
             return Ruling(True, f"a link leads to {host}, where {case.sender} has never linked")
+    if is_steady and case.original_sender == case.key:
+        link = next(iter(case.strange_links))
+        return Ruling(True, f"it copies a notice from {case.sender}, but with a link to {link}")
     if "home" in business and "strays" not in business and not case.links_home:
         return Ruling(
             True,
@@ -69,7 +73,7 @@ def _swapped_links(case: Case) -> Ruling | None:
 
 
 def _is_staff(case: Case) -> bool:
-    """Tell whether this is a person at a known business, rather than the business itcase."""
+    """Tell whether this is a person at a known business, rather than the business itself."""
     owners = case.directory.tables["names"].get(case.name_key, [""])[1:]
     return case.key not in owners and case.address not in case.history["addresses"]
 
@@ -82,11 +86,18 @@ def _borrowed_name(case: Case) -> Ruling | None:
     return Ruling(True, f"the name {name} is known from {owners[0]}, not from {source}")
 
 
+def _borrowed_wording(case: Case) -> Ruling | None:
+    # Shops that run the same software send the same words, each with links to itself.
+    if not case.original_sender or not case.strange_links or case.links_home:
+        return None
+    return Ruling(True, f"it copies a notice from {case.original_sender}, word for word")
+
+
 def _is_other_domain(case: Case) -> bool:
     """Tell whether the business whose name this bears may own the sender's domain, too."""
     if case.facts.get("mailing_list") in case.directory.lists and not case.strange_links:
         return True
-    if case.is_shared or case.verdict in ("fail", "doubt"):
+    if case.is_shared or case.failed_check:
         return False
     owners = case.directory.tables["names"][case.name_key][1:]
     histories = [case.directory.businesses[owner] for owner in owners]

@@ -27,6 +27,8 @@ MANY_DOMAINS = 3
 MOST_NAMES, LEAST_SHARE_OF_NAME = 5, 0.2
 # Without authentication, spam from a known sender is taken as forged until it is this common.
 LEAST_DISPUTED_SHARE = 0.2
+# This many good senders failing, with no list or forwarder in sight, means an unseen one.
+FEWEST_FAILING, LEAST_FAILING_SHARE = 3, 0.2
 
 
 class History(TypedDict, total=False):
@@ -58,8 +60,12 @@ class Tables(TypedDict):
     """By registered domain, or by address at a mailbox provider."""
     people: dict[str, History]
     """By address."""
+    often_fail: list[str]
+    """Of businesses and people, those whose ham fails so often that a relay must be at fault."""
     names: dict[str, list[str]]
     """For the key of each business's name: the name as written, then the businesses that use it."""
+    wordings: dict[str, str]
+    """For the hash of a notice's words, the one business that has sent it."""
     colleagues: list[str]
     """The people's domains, other than mailbox providers."""
     lists: list[str]
@@ -115,7 +121,14 @@ def tabulate(examples: Examples, settings: Settings) -> Tables:
         servers=servers,
         businesses=businesses,
         people=people,
+        often_fail=[
+            kind
+            for kind, senders in (("businesses", businesses), ("people", people))
+            if sum("fails" in history for history in senders.values())
+            >= max(FEWEST_FAILING, LEAST_FAILING_SHARE * len(senders))
+        ],
         names=_owned_names(by_business, ham),
+        wordings=_owned_wordings(by_business),
         colleagues=[each for each in _commonest(colleagues) if not is_mailbox_provider(each)],
         lists=_commonest(Counter(each["mailing_list"] for each in ham if "mailing_list" in each)),
         sites=[domain for domain in _commonest(ham_sites) if not REDIRECTOR.fullmatch(domain)],
@@ -238,6 +251,15 @@ def _domains_by_name(messages: Sequence[SenderFacts]) -> dict[str, set[str]]:
 def _widespread_names(messages: Sequence[SenderFacts]) -> Counter[str]:
     domains = _domains_by_name(messages)
     return Counter({key: len(each) for key, each in domains.items() if len(each) >= MANY_DOMAINS})
+
+
+def _owned_wordings(by_business: dict[str, Judged]) -> dict[str, str]:
+    counts, owners = Counter[str](), defaultdict(set)
+    for business, mail in by_business.items():
+        for wording in (facts["wording"] for facts, _ in mail if "wording" in facts):
+            counts[wording] += 1
+            owners[wording].add(business)
+    return {each: min(owners[each]) for each in _commonest(counts) if len(owners[each]) == 1}
 
 
 def _owned_names(
