@@ -3,12 +3,9 @@
 from jpnb.mail.senders.domains import (
     LONGEST_HOST,
     ending_of,
-    host_of,
     is_ip_address,
     registered_domain,
 )
-
-__all__ = ["host_of", "host_terms"]
 
 
 def host_terms(kind: str, host: str) -> list[str]:
