@@ -12,23 +12,24 @@ from jpnb import limits
 from jpnb._utils.arrays import Ints
 from jpnb.errors import LimitError
 from jpnb.mail.senders.domains import host_of
-from jpnb.text import repair
+from jpnb.text import look_alikes, stretched_vowels, wrapped_lines
 from jpnb.text.characters import (
     AS_LATIN,
     EMOJI,
     JAPANESE,
     JOINER,
+    KATAKANA,
     compose_marks,
     plain,
     usual_characters,
 )
 from jpnb.text.hosts import host_terms
+from jpnb.text.readings import Reading
 
 # A line that starts with this character is one term, and does not go to MeCab.
 ATOM = "\x01"
 
 KANA = "[ぁ-ヿ]"
-WIDE = rf"(?:{JAPANESE}|[、。「」])"
 MARKS = r"[\u0300-\u036f\u1161-\u11ff\u1ab0-\u1aff\u1dc0-\u1dff\u20d0-\u20ff\u3099\u309a]"
 SPACER = r"[ ・.*_/|★☆●◆-]"
 URL_PART = r"[!#-&*-;=?-Z\\^-~]"
@@ -39,6 +40,7 @@ UNUSUAL = re.compile(f"([^{usual_characters()}])")
 FOLDED_AT_ONCE = 100_000
 # Judging a repair takes MeCab several parses. A real text needs far fewer than this.
 MOST_REPAIRS = 10_000
+LONGEST_JUDGED = 20
 
 
 @dataclass
@@ -74,8 +76,21 @@ def as_link(match: re.Match[str]) -> str:
 
 
 def as_latin(match: re.Match[str]) -> str:
-    """Only a word that mixes scripts is in disguise: Russian and Greek stay as they are."""
-    return match[0].translate(AS_LATIN) if re.search("[a-z]", match[0]) else match[0]
+    """Only a word that mixes scripts is in disguise: Russian, Greek, μm and siriusα stay."""
+    is_mixed = re.search("[a-z]", match[0]) and not re.fullmatch("μ[a-z]{1,2}|[a-z]+[αβ]", match[0])
+    return match[0].translate(AS_LATIN) if is_mixed else match[0]
+
+
+def without_spacers(match: re.Match[str]) -> str:
+    """Join 本・人・確・認, but not the list 赤・緑・青・紫, whose kanji make up few words."""
+    joined = re.sub(SPACER, "", match[0])
+    letters = match.string[match.start() - 1] + joined + match.string[match.end()]
+    if "・" in match[0] and not re.search(KANA, letters):
+        reading = Reading(letters := letters[:LONGEST_JUDGED])
+        words = [reading.word_at(place) for place in range(len(letters))]
+        if 2 * sum(1 for word in words if word and word.length > 1) <= len(letters):
+            return match[0]
+    return joined
 
 
 # Patterns start with their rarest character and look behind, which makes the scan fast.
@@ -92,21 +107,23 @@ RULES = (
     # ア マ ゾ ン and p.a.y.p.a.l.
     Rule(
         "spaced-out letters",
-        rf"{SPACER}(?:(?<={JAPANESE}.)(?:(?:{JAPANESE}{SPACER}){{2,}}|{KANA} )(?={JAPANESE})"
+        rf"{SPACER}(?:(?<={JAPANESE}.)"
+        rf"(?:(?:{JAPANESE}{SPACER}){{2,}}|(?:(?<!{KATAKANA}..)|(?!...{KATAKANA})){KANA} )"
+        rf"(?={JAPANESE})"
         r"|(?<=[a-z][ *_.])(?<![a-z]..)(?:[a-z][ *_.]){2,}(?=[a-z](?![a-z])))",
-        lambda match: re.sub(SPACER, "", match[0]),
+        without_spacers,
     ),
     Rule("spaces that end a line", r" {1,4}\n", lambda _: "\n", needs=" \n"),
-    # A long line that stops in mid-sentence was wrapped. Short lines are headings or lists.
+    Rule("wrapped lines", wrapped_lines.BREAK, wrapped_lines.unwrapped, needs="\n"),
     Rule(
-        "wrapped lines",
-        rf"\n(?<=[^\n]{{14}}[^\n 。!?]\n)(?:> ?){{0,5}} {{0,8}}"
-        rf"(?=[^\n >])(?:(?={WIDE})|(?<={WIDE}\n)|(?<=[0-9,]\n)(?=[0-9,]{{1,9}}{WIDE}))",
-        lambda _: "",
-        needs="\n",
+        "katakana look-alikes", look_alikes.LOOK_ALIKES, look_alikes.as_katakana, most=MOST_REPAIRS
     ),
-    Rule("katakana look-alikes", repair.LOOK_ALIKES, repair.as_katakana, most=MOST_REPAIRS),
-    Rule("stretched vowels", repair.STRETCH, repair.unstretched, most=MOST_REPAIRS),
+    Rule(
+        "stretched vowels",
+        stretched_vowels.STRETCH,
+        stretched_vowels.unstretched,
+        most=MOST_REPAIRS,
+    ),
     Rule("links", rf"https?://{URL_PART}+", as_link, needs="://"),
     Rule("bare links", rf"www\.(?<![a-z0-9.:-]....){URL_PART}+", as_link, needs="www."),
     Rule(

@@ -31,7 +31,7 @@ AWKWARD = "あアｱｶﾞ゙ー力一 ・.\r\n。aＡİа0,@:/wh\u200b\0\ud800�
         ("サーバ-クライアント", "サーバ-クライアント"),
         ("当★選★し★た", "当選した"),
         (f"{WRAPPED} \n　約を", f"{WRAPPED}約を"),
-        (f"{WRAPPED}\n2026年", f"{WRAPPED}2026年"),
+        (f"{WRAPPED}\n2026年。", f"{WRAPPED}2026年。"),
         (f"{WRAPPED}1,0\n00円", f"{WRAPPED}1000円"),
         (f"{WRAPPED} 約", f"{WRAPPED} 約"),
         ("an ordinary english line\nwraps", "an ordinary english line\nwraps"),

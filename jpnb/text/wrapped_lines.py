@@ -1,0 +1,56 @@
+"""Lines that a mailer or a writer broke in mid-sentence, as against headings and lists."""
+
+import re
+
+from jpnb.text.characters import JAPANESE
+from jpnb.text.readings import CONTEXT, Reading
+
+WIDE = rf"(?:{JAPANESE}|[、。「」])"
+# A line of 15 characters or more stops short of a sentence's end, with Japanese beside the break.
+BREAK = (
+    rf"\n(?<=[^\n]{{14}}[^\n 。!?]\n)(?:> ?){{0,5}} {{0,8}}"
+    rf"(?=[^\n >])(?:(?={WIDE})|(?<={WIDE}\n)|(?<=[0-9,]\n)(?=[0-9,]{{1,9}}{WIDE}))"
+)
+# Mailers wrap at 72 to 80 columns, and Japanese takes two.
+LONGEST_LINE = 100
+NEVER_LAST = "、をがの「("
+NEVER_FIRST = "、。」)をんっゃゅょーンッャュョァィゥェォ"
+
+
+def unwrapped(match: re.Match[str]) -> str:
+    """Return nothing in place of a line break if the sentence goes on across it."""
+    text, (start, end) = match.string, match.span()
+    if text[start - 1] in NEVER_LAST or text[end] in NEVER_FIRST:
+        return "" if text[end].isalnum() or text[end] in NEVER_FIRST + "「(" else match[0]
+    *earlier, line = text[max(start - 2 * LONGEST_LINE - 2, 0) : start].rsplit("\n", 2)
+    previous = earlier[-1] if earlier else ""
+    following = text[start + 1 : start + LONGEST_LINE + 3].partition("\n")[0]
+    if text[end].isdigit() and re.search("[0-9],[0-9]{0,2}$", line):
+        return ""
+    is_item = not text[end].isalnum() and line.lstrip("> ").startswith(text[end])
+    if is_item:
+        return match[0]
+    is_prose = re.search("[、。]", f"{previous}{line}{following}")
+    if is_prose and len(line) <= LONGEST_LINE and fills_width(line, previous, following):
+        return ""
+    if text[start - 1].isalnum() and text[end].isalnum():
+        left, right = line[-CONTEXT:], text[end : end + CONTEXT].partition("\n")[0]
+        reading = Reading(left + right)
+        word = reading.word_at(len(left))
+        if word and (word.start < len(left) or word.pos in ("助詞", "助動詞")):
+            return ""
+    return match[0]
+
+
+def fills_width(line: str, previous: str, following: str) -> bool:
+    """Whether a line is as wide as one beside it, or is the first of a sentence's two lines."""
+    if following.endswith("。") and len(following) <= len(line) and line[-1].isalnum():
+        return True
+    return any(
+        len(other) == len(line) or abs(width_of(other) - width_of(line)) <= 2
+        for other in (previous, following)
+    )
+
+
+def width_of(line: str) -> int:
+    return 2 * len(line) - len(line.encode("ascii", "ignore"))
