@@ -32,7 +32,7 @@ class Mail:
     links : list of str
         The distinct targets of the HTML body's visible links.
     refusal : str or None
-        Why the body was not read, if the message is past one of `jpnb.limits`.
+        Why the message was not read, such as that it is past one of `jpnb.limits`.
     headers : list of (str, str)
         The headers on the route, the recipients, lists and authentication, topmost first.
         Names are in lower case. Values are unfolded, with encoded-words left as they are.

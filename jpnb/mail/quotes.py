@@ -22,7 +22,7 @@ _MAY_OPEN_HISTORY = re.compile(
     r"(?:(?<=[:：])|(?<=[:：]\s)|\n.{0,300}[:：]))"
 )
 _MAY_END_MAIL = re.compile(
-    r"@|〒|-\d{4}|TEL|Tel|ＴＥＬ|電話|\n--|株式会社|機密|秘密|誤|心当|無断|から送信"
+    r"@|〒|-\d{4}|TEL|Tel|ＴＥＬ|電話|\n--|会社|商事|部\n|禁[じ止]|機密|秘密|誤|心当|無断|から送信"
     r"|Outlook|Sent from|onfidential|CONFIDENTIAL|intended"
 )
 _FOOTER_CHARACTERS = 1500

@@ -15,23 +15,39 @@ if TYPE_CHECKING:
 def read_mail(source: "bytes | bytearray | memoryview | str | os.PathLike[str] | Message") -> Mail:
     """Read one message from its bytes, its path or an `email.message.Message`.
 
-    Any bytes give a `Mail`. One that is past a limit has `refusal` set, and no body.
+    Any bytes give a `Mail`. One that is past a limit, or in a form that cannot be read, has
+    `refusal` set, and no body.
 
+    Parameters
+    ----------
+    source : bytes, str, path or email.message.Message
+        The message, or the path of its .eml, .emlx or .msg file.
+
+    Returns
+    -------
+    Mail
+
+    Examples
+    --------
     >>> mail = read_mail(b"Subject: =?ISO-2022-JP?B?GyRCOCtAUS0hGyhC?=\\n\\nHello")
     >>> mail.subject, mail.body
     ('見積①', 'Hello')
     """
     # Compiling the parser's patterns takes milliseconds that commands without mail should not pay.
     from jpnb.mail.body import read_message
+    from jpnb.mail.message_files import message_in
 
     try:
         data = _bytes_of(source)
+    except LimitError as error:
+        return Mail(refusal=str(error))
+    try:
         if len(data) > limits.MESSAGE_BYTES:
             raise LimitError(
                 f"The message is larger than the limit of {limits.MESSAGE_BYTES:,} bytes."
             )
-        return read_message(data)
-    except LimitError as error:
+        return read_message(message_in(data))
+    except JpnbError as error:
         return Mail(refusal=str(error))
 
 

@@ -36,7 +36,7 @@ _DEVICE = re.compile(
 )
 # A disclaimer speaks of this message, and of secrecy or of reaching the wrong person.
 _THIS_MESSAGE = re.compile(
-    r"(?i)(?:本|この|当) ?(?:電子|e-?|Ｅ)?(?:メール|メッセージ|mail|通信)"
+    r"(?i)(?:本|この|当) ?(?:電子|e-?|Ｅ)?(?:メール|メッセージ|mail|通信)(?!アドレス)"
     r"|this (?:e-?mail|message|communication|transmission)"
     r"|the information (?:contained|in this|transmitted)|if you (?:are not|have)"
     r"|(?:万一|万が一|もし)?、?誤って.{0,12}(?:受信|受け取|届).{0,8}場合"
@@ -45,6 +45,9 @@ _SECRECY = re.compile(
     r"(?i)機密|秘密|守秘|秘匿|誤送信|誤配信|誤って.{0,12}(?:受信|受け取|届|送信|配信)|意図された|名宛人"
     r"|お心[当あ]たり|宛先.{0,12}(?:以外|のみ|誤)|無断"
     r"|confidential|privileged|intended (?:only|solely|recipient)|received .{0,30}in error"
+)
+_REQUEST = re.compile(
+    r"(?:ます|です|ましょう|でしょう)か|[?？]\s*$|たい(?:です|の|。)|ほしい|欲しい"
 )
 _LEGAL = re.compile(
     r"(?i)削除|破棄|消去|禁[じ止]|開示|複[製写]|転[送載]|送信者|差出人|責任|宛先|受信者"
@@ -111,6 +114,7 @@ def _is_disclaimer(paragraph: list[str], rest: list[str]) -> bool:
     before_subject = _THIS_MESSAGE.split(paragraph[0], maxsplit=1)[0]
     return (
         "。" not in before_subject
+        and not _REQUEST.search("".join(paragraph))
         and bool(_SECRECY.search("".join(paragraph[:3])))
         and bool(_LEGAL.search("".join(rest)) or re.search("含|contain", "".join(paragraph)))
     )
@@ -137,7 +141,7 @@ def _signature_start(lines: list[str]) -> int:
         if not _is_text(line):
             continue
         filled += 1
-        sentences += bool(_SENTENCE.search(line))
+        sentences += bool(_SENTENCE.search(line)) and not _SECRECY.search(line)
         if (
             filled > _SIGNATURE_LINES
             or sentences > _SIGNATURE_SENTENCES
@@ -147,7 +151,7 @@ def _signature_start(lines: list[str]) -> int:
         contacts += bool(_CONTACT.search(line))
         is_affiliation = bool(_AFFILIATION.search(line))
         affiliations += is_affiliation
-        if _SENTENCE.search(line) or not (contacts or (affiliations and filled > 1)):
+        if _SENTENCE.search(line) or not (contacts or affiliations):
             continue
         above = lines[place - 1] if place else ""
         filled_above = max((n for n in range(place) if lines[n].strip()), default=place)

@@ -10,8 +10,9 @@ from typing import IO, TYPE_CHECKING
 from jpnb import limits
 from jpnb._utils.charsets import decode
 from jpnb.errors import JpnbError
-from jpnb.sources.folders import Member, Parts
+from jpnb.sources.folders import Member
 from jpnb.sources.locations import readable_name
+from jpnb.sources.mail_stores import Parts
 from jpnb.sources.streams import Expansion, Input, metered, open_input, reporting_damage, unwrap
 
 if TYPE_CHECKING:

@@ -7,15 +7,24 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from jpnb import limits
 from jpnb._utils.charsets import decode
 from jpnb.errors import EmptyCorpusError, JpnbError
 from jpnb.sources.archives import tar_members, zip_members
 from jpnb.sources.document import Document, Request
-from jpnb.sources.folders import MAILDIR_PARTS, Member, Tree, folder_members
-from jpnb.sources.formats import SUFFIXES, TABLES, Format, document_format, source_format
+from jpnb.sources.folders import NOT_DOCUMENTS, Member, Role, Tree, folder_members
+from jpnb.sources.formats import (
+    MAIL,
+    SUFFIXES,
+    TABLES,
+    Format,
+    document_format,
+    message_format,
+    source_format,
+    unreadable_mail,
+)
 from jpnb.sources.locations import Location
-from jpnb.sources.mbox import mbox_messages
+from jpnb.sources.mailbox_names import DELETED
+from jpnb.sources.mailboxes import INTERNAL, mail_documents
 from jpnb.sources.streams import Input, longest_text, open_input, suffix_of
 from jpnb.sources.tables.dataframes import frame_documents
 from jpnb.sources.tables.files import table_documents
@@ -36,7 +45,7 @@ def read_locations(locations: Sequence[Location], request: Request) -> Iterator[
         own = request if label is None else replace(request, labels="not needed")
         if isinstance(place, Path | str):
             names.append(str(place))
-            documents = _path_documents(place, own)
+            documents = _path_documents(place, own, label)
         else:
             names.append(f"DataFrame {number}" if request.several_sources else "DataFrame")
             documents = frame_documents(place, names[-1], own)
@@ -61,74 +70,103 @@ def _nothing_labelled(
         if labels_given
         else "Give a table with a text and a label in each row, a folder per label, or LABEL=PATH"
     )
-    return (JpnbError if counts else EmptyCorpusError)(
+    # A mailbox that has been emptied may still hold its deleted messages, and its index.
+    remains = {DELETED, INTERNAL} & skipped.keys()
+    is_empty = not counts or (remains and skipped.keys() <= {*remains, NOT_DOCUMENTS})
+    return (EmptyCorpusError if is_empty else JpnbError)(
         f"{where}: holds no {'document' if labels_given else 'labelled document'}"
         f"{f' ({counts})' if counts else ', as it is empty'}. {remedy}."
     )
 
 
-def _path_documents(place: Path | str, request: Request) -> Iterator[Document]:
+def _path_documents(place: Path | str, request: Request, given_label: object) -> Iterator[Document]:
+    read_tree = partial(_tree_documents, request=request, given_label=given_label)
     if isinstance(place, Path) and place.is_dir():
-        yield from _tree_documents(partial(folder_members, place), request, is_archive=False)
+        yield from read_tree(partial(folder_members, place), is_archive=False)
         return
     with open_input(place) as file:
+        if unreadable := unreadable_mail(file):
+            kind, remedy = unreadable
+            raise JpnbError(f"{file.name}: is {kind}, which jpnb cannot read. {remedy}.")
         format = source_format(file, request)
         if format is Format.ZIP:
             with zip_members(file) as members:
-                yield from _tree_documents(lambda: members, request, is_archive=True)
+                yield from read_tree(lambda: members, is_archive=True)
         elif format is Format.TAR:
-            yield from _tree_documents(partial(tar_members, file), request, is_archive=True)
+            yield from read_tree(partial(tar_members, file), is_archive=True)
         elif format is Format.OTHER:
             raise JpnbError(
                 f"{file.name}: is not a kind of file that jpnb reads. "
                 "Give a table (CSV, xlsx, JSON Lines, Parquet), mail, text, "
                 "or a folder, .zip or .tar.gz."
             )
+        elif format in MAIL:
+            yield from mail_documents(file, format, request, given_label=given_label)
         else:
             yield from _file_documents(file, format, None, request)
 
 
 def _tree_documents(
-    members: Callable[[], Iterable[Member]], request: Request, *, is_archive: bool
+    members: Callable[[], Iterable[Member]],
+    *,
+    request: Request,
+    given_label: object,
+    is_archive: bool,
 ) -> Iterator[Document]:
     """Go through the files twice: their names decide what the labels are."""
-    folders = {
-        member.parts[:-1]
-        for member in members()
-        if member.may_be_document
-        and (_may_be_text_or_mail(member.parts[-1]) or MAILDIR_PARTS & {*member.parts[-2:-1]})
-    }
-    tree = Tree(folders, is_archive=is_archive)
+    tree = Tree(
+        members(),
+        is_archive=is_archive,
+        wants_labels=request.labels != "not needed",
+        given_label=given_label,
+    )
     request = replace(request, several_sources=True)
+    unreadable_phrases: dict[str, str] = {}
     for member in members():
-        folder, name = member.parts[:-1], member.parts[-1]
         if member.is_litter:
-            if member.in_maildir_subfolder:
-                request.skipped["messages in hidden Maildir subfolders"] += 1
-        elif tree.in_maildir(folder) and folder[-1] == "tmp":
-            request.skipped["undelivered messages"] += 1
-        elif member.open is None or not member.may_be_document:
-            request.skipped["files that are not documents"] += 1
-        else:
-            with member.open() as file:
-                if tree.in_maildir(folder):
-                    format = Format.MESSAGE
-                elif not folders and SUFFIXES.get(suffix_of(name)) in TABLES:
-                    # Beside documents, a table is more likely their index or earlier results.
-                    format = source_format(file, request)
-                else:
-                    format = document_format(file)
-                    if format is Format.TEXT and not _may_be_text_or_mail(name):
-                        format = Format.OTHER
-                yield from _file_documents(file, format, tree.label(folder), request)
+            continue
+        role = tree.role(member)
+        if role.skip or member.open is None:
+            request.skipped[role.skip or NOT_DOCUMENTS] += 1
+            continue
+        with member.open() as file:
+            format = _member_format(file, member, role, tree, request)
+            if format in MAIL:
+                yield from mail_documents(
+                    file,
+                    format,
+                    request,
+                    given_label=given_label,
+                    label=role.label,
+                    is_sorted=tree.has_several_labels and given_label is None,
+                )
+            elif format is Format.OTHER and (kind := _unreadable_kind(file, role)):
+                phrase = f"files that cannot be read, such as {file.name}, which is {kind}"
+                request.skipped[unreadable_phrases.setdefault(kind, phrase)] += 1
+            else:
+                yield from _file_documents(file, format, role.label, request)
 
 
-def _may_be_text_or_mail(name: str) -> bool:
-    suffix = suffix_of(name)
-    if suffix in SUFFIXES:
-        return SUFFIXES[suffix] in (Format.TEXT, Format.MESSAGE, Format.MBOX)
-    # Mail is often named by a number and a hash, and the dot between starts no real suffix.
-    return not re.fullmatch(r"\.[a-z][a-z0-9]{0,4}", suffix)
+def _member_format(file: Input, member: Member, role: Role, tree: Tree, request: Request) -> Format:
+    if role.in_maildir:
+        return message_format(file)
+    if not tree.has_documents and SUFFIXES.get(suffix_of(file.name)) in TABLES:
+        # Beside documents, a table is more likely their index or earlier results.
+        return source_format(file, request)
+    format = document_format(file)
+    if format is Format.TEXT and (role.in_mailbox or not member.may_be_text_or_mail):
+        return Format.OTHER
+    return format
+
+
+def _unreadable_kind(file: Input, role: Role) -> str | None:
+    """Say what a file is, if its user would expect it to be read as mail."""
+    if suffix_of(file.name) == ".msf":
+        return None
+    if unreadable := unreadable_mail(file):
+        return unreadable[0]
+    is_expected = role.in_maildir or SUFFIXES.get(suffix_of(file.name)) in MAIL
+    return "not mail" if is_expected else None
 
 
 def _file_documents(
@@ -138,21 +176,10 @@ def _file_documents(
         format = Format.LINES
     if format in TABLES:
         yield from table_documents(file, format, label, request)
-    elif format not in (Format.MBOX, Format.MESSAGE, Format.TEXT):
-        request.skipped["files that are not documents"] += 1
-    else:
-        for id, content in _contents(file, format):
-            if not request.lacks_label(label, "documents"):
-                yield Document(id, content, label, dict.fromkeys(request.columns, ""))
-
-
-def _contents(file: Input, format: Format) -> Iterator[tuple[str, str | bytes]]:
-    if format is Format.MBOX:
-        for number, message in enumerate(mbox_messages(file), 1):
-            yield f"{file.name}:{number}", message
-    elif format is Format.MESSAGE:
-        yield file.name, file.read(limits.MESSAGE_BYTES)
-    else:
+    elif format is not Format.TEXT:
+        request.skipped[NOT_DOCUMENTS] += 1
+    elif not request.lacks_label(label, "documents"):
         text = decode(file.read(longest_text()))
         opening = ARTICLE_OPENING.match(text)
-        yield file.name, text[opening.end() :] if opening else text
+        text = text[opening.end() :] if opening else text
+        yield Document(file.name, text, label, dict.fromkeys(request.columns, ""))

@@ -11,10 +11,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from jpnb.sources.document import clean_label
+from jpnb.sources.formats import DOCUMENTS, SUFFIXES
 from jpnb.sources.locations import readable_name
-from jpnb.sources.streams import Input, open_input, reporting_damage
-
-Parts = tuple[str, ...]
+from jpnb.sources.mail_stores import MAILDIR_PARTS, Mailbox, MailStores, Parts
+from jpnb.sources.mailbox_names import (
+    DELETED,
+    INBOX,
+    decode_mailbox_name,
+    mailbox_label,
+    reason_to_skip,
+)
+from jpnb.sources.streams import Input, open_input, reporting_damage, suffix_of
 
 LITTER = re.compile(r"(\.|~\$).*|__macosx|thumbs\.db|desktop\.ini|icon\r|@eadir|.*~", re.I | re.S)
 NOTICES = re.compile(
@@ -25,7 +32,10 @@ NOTICES = re.compile(
 MAIL_INDEXES = re.compile(
     r"dovecot[.-].*|courier[a-z]+|maildirfolder|maildirsize|subscriptions|table_of_contents", re.I
 )
-MAILDIR_PARTS = frozenset({"cur", "new", "tmp"})
+# MH renames a message that it deletes. Maildir's flag follows ":", or ";" or "!" on Windows.
+DELETED_IN_MH = re.compile(r"[,#]\d+")
+DELETED_IN_MAILDIR = re.compile(r".*[:;!\uf022\uf03a]2,[A-Z]*T[A-Za-z]*(?:\.[a-z0-9]+)?")
+NOT_DOCUMENTS = "files that are not documents"
 
 
 class Member(NamedTuple):
@@ -37,23 +47,27 @@ class Member(NamedTuple):
 
     @property
     def is_litter(self) -> bool:
-        return any(map(LITTER.fullmatch, self.parts))
+        parts = self.parts[:-3] + self.parts[-1:] if self.in_maildir_subfolder else self.parts
+        return any(map(LITTER.fullmatch, parts))
 
     @property
     def in_maildir_subfolder(self) -> bool:
         """Maildir++ keeps other mailboxes, such as .Junk, hidden inside the inbox."""
-        *folders, name = self.parts
-        return (
-            len(folders) > 1
-            and folders[-2].startswith(".")
-            and folders[-1] in MAILDIR_PARTS
-            and not name.startswith(".")
-        )
+        parts = self.parts
+        return len(parts) > 2 and parts[-3].startswith(".") and parts[-2] in MAILDIR_PARTS
 
     @property
     def may_be_document(self) -> bool:
         name = self.parts[-1]
         return not (self.is_litter or NOTICES.fullmatch(name) or MAIL_INDEXES.fullmatch(name))
+
+    @property
+    def may_be_text_or_mail(self) -> bool:
+        suffix = suffix_of(self.parts[-1])
+        if suffix in SUFFIXES:
+            return SUFFIXES[suffix] in DOCUMENTS
+        # Mail is often named by a number and a hash, and the dot between starts no real suffix.
+        return not re.fullmatch(r"\.[a-z][a-z0-9]{0,4}", suffix)
 
 
 def folder_members(folder: Path, parts: Parts = (), above: Parts = ()) -> Iterator[Member]:
@@ -69,34 +83,101 @@ def folder_members(folder: Path, parts: Parts = (), above: Parts = ()) -> Iterat
         if not os.path.isdir(entry):  # noqa: PTH112
             is_file = os.path.isfile(entry)  # noqa: PTH113
             yield Member((*parts, name), partial(open_input, path) if is_file else None)
-        elif not LITTER.fullmatch(name) or os.path.isdir(path / "cur"):  # noqa: PTH112
+        elif not LITTER.fullmatch(name) or _is_maildir(path):
             yield from folder_members(path, (*parts, name), (*above, real))
 
 
+def _is_maildir(folder: Path) -> bool:
+    return any(os.path.isdir(folder / name) for name in ("cur", "new"))  # noqa: PTH112
+
+
+class Role(NamedTuple):
+    """What a file is to its tree."""
+
+    label: str | None
+    in_maildir: bool
+    in_mailbox: bool
+    skip: str | None = None
+    """Why it is left out: a phrase for the count of what was skipped."""
+
+
 class Tree:
-    """Where a tree's Maildirs and label folders are, given the folders that hold documents."""
+    """A tree's labels and mailboxes, found from the names of its files.
 
-    def __init__(self, folders: Iterable[Parts], *, is_archive: bool) -> None:
-        folders = set(folders)
-        children: dict[Parts, set[str]] = {}
-        for folder in filter(None, folders):
-            children.setdefault(folder[:-1], set()).add(folder[-1])
-        # Beside a folder such as "used", "new" is an ordinary label.
-        self._maildirs = {
-            parent
-            for parent, names in children.items()
-            if "cur" in names or ("new" in names and names <= MAILDIR_PARTS)
-        }
-        mailboxes = {folder[:-1] if self.in_maildir(folder) else folder for folder in folders}
-        self._depth = _label_depth(mailboxes, is_archive)
+    `given_label` is the label that the user gave to the whole tree. Unless `wants_labels`, a
+    Maildir is its inbox alone.
+    """
 
-    def in_maildir(self, folder: Parts) -> bool:
-        return bool(folder) and folder[-1] in MAILDIR_PARTS and folder[:-1] in self._maildirs
+    def __init__(
+        self,
+        members: Iterable[Member],
+        *,
+        is_archive: bool,
+        wants_labels: bool,
+        given_label: object = None,
+    ) -> None:
+        self._wants_labels, self._given_label = wants_labels, given_label
+        # Files of one folder and kind share their mailbox, so one of them stands for all.
+        examples: dict[tuple[Parts, str], Parts] = {}
+        landmarks = []
+        for member in filter(lambda member: member.may_be_document, members):
+            folder = member.parts[:-1]
+            in_maildir = not MAILDIR_PARTS.isdisjoint(folder[-1:])
+            if not in_maildir and MailStores.is_landmark(member.parts):
+                landmarks.append(member.parts)
+            if in_maildir or member.may_be_text_or_mail:
+                kind = "" if in_maildir else suffix_of(member.parts[-1])[:5]
+                examples.setdefault((folder, kind), member.parts)
+        self.has_documents = bool(examples)
+        self._stores = MailStores({folder for folder, _ in examples}, landmarks)
+        files = [*examples.values(), *(p for p in landmarks if not p[-1].endswith(".msf"))]
+        mailboxes = set(filter(None, map(self._stores.mailbox, files)))
+        self._store_folders = {mailbox.store for mailbox in mailboxes}
+        # Accounts spell it INBOX or Inbox, and it is one label.
+        self._inbox = min((m.name for m in mailboxes if m.name.upper() == INBOX), default=INBOX)
+        paths = {self._path(parts) for parts in files if not self._is_support_file(parts)}
+        self._depth = _label_depth(paths, is_archive)
+        self.has_several_labels = len({path[self._depth :][:1] for path in paths} - {()}) > 1
 
-    def label(self, folder: Parts) -> str | None:
-        if self.in_maildir(folder):
-            folder = folder[:-1]
-        return clean_label(folder[self._depth]) if len(folder) > self._depth else None
+    def role(self, member: Member) -> Role:
+        parts = member.parts
+        path, mailbox = self._path(parts), self._mailbox(parts)
+        label = clean_label(path[self._depth]) if len(path) > self._depth else None
+        in_maildir = self._stores.in_maildir(parts[:-1])
+        skip = None
+        if in_maildir and parts[-2] == "tmp":
+            skip = "undelivered messages"
+        elif member.open is None or not member.may_be_document or self._is_support_file(parts):
+            skip = NOT_DOCUMENTS
+        elif (DELETED_IN_MAILDIR if in_maildir else DELETED_IN_MH).fullmatch(parts[-1]):
+            skip = DELETED
+        elif mailbox:
+            is_label = len(mailbox.store) <= self._depth
+            if member.in_maildir_subfolder and not (is_label and self._wants_labels):
+                skip = "messages in hidden Maildir subfolders"
+            elif self._given_label is not None or self._wants_labels:
+                skip = reason_to_skip(mailbox.name, self._given_label if is_label else label)
+        return Role(label, in_maildir, mailbox is not None, skip)
+
+    def _mailbox(self, parts: Parts) -> Mailbox | None:
+        mailbox = self._stores.mailbox(parts)
+        is_store = self._stores.in_maildir(parts[:-1]) and parts[:-2] in self._store_folders
+        if mailbox is None and is_store:
+            return Mailbox(parts[:-2], self._inbox)
+        if mailbox and mailbox.name.upper() == INBOX:
+            return mailbox._replace(name=self._inbox)
+        return mailbox
+
+    def _is_support_file(self, parts: Parts) -> bool:
+        return self._stores.mailbox(parts) is None and self._stores.is_support_file(parts)
+
+    def _path(self, parts: Parts) -> Parts:
+        """Return the names from the top down to a file's folder or mailbox."""
+        if mailbox := self._mailbox(parts):
+            return (*mailbox.store, mailbox_label(mailbox.name))
+        if self._stores.in_maildir(parts[:-1]):
+            return tuple(map(decode_mailbox_name, parts[:-2]))
+        return parts[:-1]
 
 
 def _label_depth(folders: set[Parts], is_archive: bool) -> int:

@@ -1,7 +1,8 @@
-"""Opening files, pipes and gzip as streams that can be looked into before they are read."""
+"""Opening files and pipes, compressed or not, as streams that can be looked into first."""
 
 import codecs
 import io
+import re
 import stat
 import sys
 import zlib
@@ -19,6 +20,11 @@ from jpnb.sources.locations import STDIN, readable_name
 HEAD_BYTES = 1 << 16
 BLOCK_BYTES = 1 << 20
 GZIP_MARK = b"\x1f\x8b"
+COMPRESSION_MARK = re.compile(
+    rb"(?P<gzip>\x1f\x8b)|(?P<bzip2>BZh[1-9](?:1AY&SY|\x17rE8P))|(?P<xz>\xfd7zXZ\0)"
+    rb"|(?P<zstd>\x28\xb5\x2f\xfd)"
+)
+COMPRESSION_SUFFIX = re.compile(r"\.(?:gz|bz2|xz|zst)\Z")
 UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
@@ -49,7 +55,7 @@ class Expansion:
 
 @dataclass
 class Input:
-    """An open file, already out of its gzip."""
+    """An open file, already decompressed."""
 
     name: str
     stream: io.BufferedReader
@@ -78,7 +84,7 @@ def too_large(what: str, limit: int) -> LimitError:
 
 
 def suffix_of(name: str) -> str:
-    return PurePath(name.lower().removesuffix(".gz")).suffix
+    return PurePath(COMPRESSION_SUFFIX.sub("", name.lower())).suffix
 
 
 @contextmanager
@@ -92,7 +98,7 @@ def open_input(place: Path | str) -> Iterator[Input]:
     with reporting_damage(name), io.BufferedReader(io.FileIO(place), HEAD_BYTES) as file:
         status = place.stat()
         if stat.S_ISREG(status.st_mode):
-            _check_gzip(file, Expansion(name, status.st_size))
+            _check_expansion(file, Expansion(name, status.st_size))
             opened = unwrap(name, file, Expansion(name, status.st_size))
             opened.path = place
             yield opened
@@ -100,19 +106,25 @@ def open_input(place: Path | str) -> Iterator[Input]:
             yield _open_pipe(name, file)
 
 
-def _check_gzip(file: "io.BufferedReader[Any]", trial: Expansion) -> None:
-    """Refuse a gzip file that expands too far now, rather than after hours of work on it."""
-    if not file.peek().startswith(GZIP_MARK):
+def _check_expansion(file: "io.BufferedReader[Any]", trial: Expansion) -> None:
+    """Refuse a file that expands too far now, rather than after hours of work on it."""
+    if not COMPRESSION_MARK.match(file.peek()):
         return
-    # The size in the last bytes is only a hint: in a file that was cut short they are anything.
-    file.seek(max(0, trial.packed - 4))
-    declared = int.from_bytes(file.read(), "little")
-    file.seek(0)
-    if declared > trial.most:
-        stream = unwrap(trial.name, file, trial).stream
-        while stream.read(BLOCK_BYTES):
-            pass
+    is_declared_large = False
+    if file.peek().startswith(GZIP_MARK):
+        # The size in the last bytes is only a hint: in a file that was cut short they are anything.
+        file.seek(max(0, trial.packed - 4))
+        is_declared_large = int.from_bytes(file.read(), "little") > trial.most
         file.seek(0)
+        if not is_declared_large:
+            return
+    # The other formats declare no size, so they are read for as long as they expand suspiciously.
+    stream = unwrap(trial.name, file, trial).stream
+    while stream.read(BLOCK_BYTES) and (
+        is_declared_large or trial.unpacked > file.tell() * limits.ARCHIVE_EXPANSION // 10
+    ):
+        pass
+    file.seek(0)
 
 
 @lru_cache(maxsize=1)
@@ -127,29 +139,62 @@ def _open_pipe(name: str, pipe: IO[bytes]) -> Input:
 
 
 def unwrap(name: str, stream: "io.BufferedReader[Any]", expansion: Expansion) -> Input:
-    """Look into a stream, and decompress it if it is gzip, whatever its name."""
-    if stream.peek().startswith(GZIP_MARK):
-        import gzip
-
-        stream = metered(gzip.GzipFile(fileobj=stream), expansion.add_unpacked)
+    """Look into a stream, and decompress it if it is compressed, whatever its name."""
+    if mark := COMPRESSION_MARK.match(stream.peek()):
+        decompressed, error = _decompressor(stream, mark.lastgroup)
+        stream = metered(decompressed, expansion.add_unpacked, error)
     return Input(name, stream, stream.peek(), expansion)
 
 
-def metered(file: Any, count: Callable[[int], None] = lambda size: None) -> io.BufferedReader:
-    """Wrap `file` so that `peek` gives a whole head, and `count` hears of all that is read."""
-    return io.BufferedReader(_Meter(file, count), HEAD_BYTES)
+def _decompressor(stream: IO[bytes], kind: str | None) -> tuple[Any, type[Exception]]:
+    """Return the decompressed file, and what it raises if the data is damaged."""
+    if kind == "gzip":
+        import gzip
+
+        return gzip.GzipFile(fileobj=stream), zlib.error
+    if kind == "bzip2":
+        import bz2
+
+        return bz2.BZ2File(stream), EOFError
+    if kind == "xz":
+        import lzma
+
+        return lzma.LZMAFile(stream), lzma.LZMAError
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return zstd.ZstdFile(stream), zstd.ZstdError
+
+
+def metered(
+    file: Any,
+    count: Callable[[int], None] = lambda size: None,
+    damage: type[Exception] = zlib.error,
+) -> io.BufferedReader:
+    """Wrap `file` so that `peek` gives a whole head, and `count` hears of all that is read.
+
+    Its `damage` errors become `OSError`s.
+    """
+    return io.BufferedReader(_Meter(file, count, damage), HEAD_BYTES)
 
 
 class _Meter(io.RawIOBase):
-    def __init__(self, file: IO[bytes], count: Callable[[int], None]) -> None:
+    def __init__(
+        self, file: IO[bytes], count: Callable[[int], None], damage: type[Exception]
+    ) -> None:
         self._file = file
+        self._damage = damage
         self._count = count
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._file.read(min(len(buffer), BLOCK_BYTES))
+        try:
+            data = self._file.read(min(len(buffer), BLOCK_BYTES))
+        except self._damage as error:
+            raise OSError(str(error)) from error
         self._count(len(data))
         buffer[: len(data)] = data
         return len(data)

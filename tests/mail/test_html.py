@@ -106,3 +106,40 @@ def test_links_are_the_visible_ones(padding):
 @pytest.mark.parametrize("tag", ["<font color=red>", "<div>", "<table><tr><td>"])
 def test_sloppy_unclosed_tags_lose_no_text(tag):
     assert read_html(f"{tag}字" * 2000)[0].count("字") == 2000
+
+
+@PADDINGS
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<span style="color:#FFF">雑<b>音</b></span>',
+        '<font color="white">雑音</font>',
+        "<font color=fefefe>雑音</font>",
+        '<i style="COLOR: rgb(250, 250, 255)">雑音</i>',
+        "<style>.x{color:snow}</style><i class=x>雑音</i>",
+        '<i style="background:#036"><b style="color:#003366">雑音</b></i>',
+        '<i style="background-color:navy;color:navy">雑音</i>',
+        '<i style="color:#fff;background:transparent">雑音</i>',
+    ],
+)
+def test_text_in_its_backgrounds_colour_is_dropped(markup, padding):
+    page = read_html(f"{padding}明{markup}細")
+    assert (page.text, page.hidden_characters) == ("明細", 2)
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<table bgcolor="#c00"><td><font color=white>本文</font></table>',
+        '<div style="background:url(a.png)"><p style="color:#fff">本文</div>',
+        '<p style="background:linear-gradient(red,blue);color:#fff">本文',
+        '<style>.bar{background-color:#000}</style><p class=bar><b style="color:#fff">本文',
+        '<style>td a:link{background:red}</style><a href=/ style="color:#fff">本文</a>',
+        '<p style="color:#fff"><b style="color:#333">本文</b>',
+        '<p style="color:#fff"><b style="background:#333">本文</b>',
+        '<p style="color:#fff"><a href=/>本文</a>',
+        '<p style="border-color:#fff;color:#999">本文',
+    ],
+)
+def test_light_text_that_can_be_read_stays(markup):
+    assert "本文" in read_html(f"<p>前</p>{markup}").text

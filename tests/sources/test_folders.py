@@ -118,12 +118,12 @@ def test_mailboxes_give_back_their_messages(kind):
     assert sorted(pairs(shutil.make_archive("a", "gztar", base_dir="mail"))) == expected
 
 
-def test_a_maildir_is_only_its_cur_and_new(write):
+def test_a_labelled_maildir_is_only_its_cur_and_new(write):
     for name in ("cur/1.host,S=9", "new/2.example.com", "tmp/3", ".Junk/cur/4", "dovecot-uidlist"):
         write(f"box/{name}", MESSAGES[0])
-    corpus = read_corpus("box")
+    corpus = read_corpus("ham=box")
     assert [mail.subject for mail in corpus.texts] == ["0", "0"]
-    assert corpus.labels == [None, None]
+    assert corpus.labels == ["ham", "ham"]
     assert corpus.skipped == {
         "undelivered messages": 1,
         "messages in hidden Maildir subfolders": 1,

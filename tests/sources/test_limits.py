@@ -1,3 +1,4 @@
+import bz2
 import gzip
 import io
 import subprocess
@@ -49,6 +50,7 @@ def tar_member(name, data):
 BOMBS = {
     "a.csv.gz": lambda filler: gzip.compress(b"text" + filler),
     "joined.jsonl.gz": lambda filler: gzip.compress(b" " * 1_000_000) * 100,
+    "a.mbox.bz2": lambda filler: bz2.compress(b"From \nTo: a\n\n" + filler),
     "a.zip": lambda filler: zipped("a/1.txt", filler),
     "nested.zip": lambda filler: zipped("a/1.txt.gz", gzip.compress(filler)),
     "a.tar.gz": lambda filler: gzip.compress(tar_member("a/1.txt", filler)),
