@@ -2,12 +2,16 @@
 
 import itertools
 import logging
+import select
 import shlex
+import socket
+import socketserver
 import ssl
 import stat
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -246,15 +250,24 @@ def test_a_renamed_folder_teaches_nothing(owner, spam):
     assert owner.sort({"spam": "Spam"}) == [("learn", "INBOX")]
 
 
-def test_an_inbox_without_a_label_forgets(owner, spam):
+def test_the_inbox_stands_for_one_label_or_forgets(owner, spam, ham):
     folders = {"spam": "Junk", "ham": "Good"}
-    junk = owner.receive(spam[0])
+    first, second = owner.receive(spam[0], "Junk"), owner.receive(spam[1], "Junk")
     owner.sort(folders)
-    owner.move(junk, "Junk", "INBOX")
+    owner.move(first, "Junk", "INBOX")
+    assert owner.sort(folders) == [("learn", "INBOX")]
+    assert owner.has_taught(first, "ham")
+
+    with jpnb.edit(owner.model) as classifier:
+        classifier.learn(ham[0], "work")
+    folders["work"] = "Work"
+    owner.sort(folders)
+    owner.move(second, "Junk", "INBOX")
     assert owner.sort(folders) == [("forget", "INBOX")]
-    assert jpnb.load(owner.model).forget(junk).unknown == 1
-    owner.move(junk, "INBOX", "Good")
-    assert owner.sort(folders) == [("learn", "Good")]
+    assert jpnb.load(owner.model).forget(second).unknown == 1
+    owner.move(second, "INBOX", "Work")
+    assert owner.sort(folders) == [("learn", "Work")]
+    assert owner.has_taught(second, "work")
 
 
 def test_moves_wait_for_a_model_that_can_learn(owner, spam):
@@ -370,6 +383,47 @@ def test_without_move_the_owners_deleted_mail_is_not_expunged(
     assert [owner.sort(), owner.sort()] == [[("move", "Junk")], []]
     assert (owner.mail(), owner.mail("Junk")) == ([], [junk])
     assert deleted in owner.mail(flag=DELETED)
+
+
+@contextmanager
+def cutting_proxy(port, budgets):
+    """Yield a port that leads to `port`. Each connection is cut after its budget of bytes."""
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            budget = next(budgets, sys.maxsize)
+            with socket.create_connection(("127.0.0.1", port)) as server, suppress(OSError):
+                other = {server: self.request, self.request: server}
+                while budget > 0:
+                    [ready, *_], _, _ = select.select(list(other), [], [])
+                    data = ready.recv(min(budget, 1 << 16))
+                    other[ready].sendall(data)
+                    budget = budget - len(data) if data else 0
+
+    with socketserver.TCPServer(("127.0.0.1", 0), Handler) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=(0.02,)).start()
+        try:
+            yield proxy.server_address[1]
+        finally:
+            proxy.shutdown()
+
+
+@pytest.mark.parametrize("extensions", ["MOVE", "UIDPLUS"])
+def test_a_connection_cut_at_any_byte(extensions, start_dovecot, model, spam, monkeypatch):
+    monkeypatch.setattr(sorter, "ATTEMPTS", 1)
+    owner = Owner(start_dovecot(f"imap_capability = IMAP4rev1 {extensions}"), model)
+    before, sent = model.read_bytes(), []
+    budgets = range(0, 9000, 300)
+    with cutting_proxy(owner.server.port, iter(budgets)) as port:
+        for _ in budgets:
+            if not owner.mail():
+                sent.append(owner.receive(spam[0]))
+            with suppress(jpnb.JpnbError):
+                owner.sort(port=port)
+    owner.sort()
+    assert len(sent) > 1
+    assert (owner.mail(), owner.mail(flag=DELETED), owner.mail("Junk")) == ([], [], sent)
+    assert model.read_bytes() == before
 
 
 def test_the_command_watches_and_survives_a_dropped_connection(owner, spam, start, until, run_jpnb):

@@ -130,10 +130,12 @@ class Round:
                     yield Action(kind, folder, each.uid, label, None, each.mail.subject)
 
     def _label_of(self, folder: str, classifier: Classifier) -> Label | None:
-        """Unless it was given a label, the inbox stands for the one label without a folder."""
-        known = classifier.state_.labels
+        """Return the label that a folder stands for. Only the inbox can have none."""
+        known, spam_labels = classifier.state_.labels, classifier.state_.spam_labels
         given = [label for label, name in self.destinations.items() if name == folder]
-        fitting = given or [label for label in known if str(label) not in self.destinations]
+        without_folder = [label for label in known if str(label) not in self.destinations]
+        not_spam = [label for label in known if label not in spam_labels]
+        fitting = given or without_folder or not_spam
         return match_label(fitting[0], known) if len(fitting) == 1 else None
 
     # Sorting

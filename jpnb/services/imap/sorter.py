@@ -25,6 +25,7 @@ ATTEMPTS = 3
 FIRST_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 1, 300
 # Servers may drop a client that has idled for 30 minutes.
 LONGEST_IDLE_SECONDS = 25 * 60
+DROPS = (imaplib.IMAP4.abort, ConnectionError, TimeoutError, ssl.SSLEOFError)
 
 Model = SharedModel | TrialModel
 
@@ -191,16 +192,12 @@ class ImapSorter:
 
     @contextmanager
     def _connect(self, state: State) -> Iterator[Mailbox]:
-        has_connected = False
         try:
             with self._account.connect() as client:
-                has_connected = True
                 yield Mailbox(client)
         except (OSError, imaplib.IMAP4.error) as error:
             state.rollback()
-            is_drop = isinstance(error, imaplib.IMAP4.abort | ConnectionAbortedError) or (
-                has_connected and isinstance(error, OSError)
-            )
+            is_drop = isinstance(error, DROPS) and not isinstance(error, ConnectionRefusedError)
             raise Interruption(f"{self._account}: {error!s:.300}.", is_drop) from error
 
     def _logged(self, action: Action) -> Action:
