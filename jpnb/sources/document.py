@@ -66,10 +66,10 @@ class Request:
     def label_name(self) -> str:
         return "" if self.label_column is None else str(self.label_column)
 
-    def lacks_label(self, label: object, things: str) -> bool:
+    def lacks_label(self, label: object, things: str, wanted: str = "label") -> bool:
         """Tell whether a document has to be skipped for want of a label, and count it if so."""
         if label is None and self.labels == "required":
-            self.skipped[f"{things} with no label"] += 1
+            self.skipped[f"{things} with no {wanted}"] += 1
             return True
         return False
 

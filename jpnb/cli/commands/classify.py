@@ -1,6 +1,8 @@
 """Label documents: one row for each, in input order.
 
-With -o and one table as the source, the output is that table with the results appended.
+With -o and one table as the source, the output is a copy of that table with the answers added.
+Put your corrections in its column jpnb_correct, starting with the rows that jpnb_review numbers,
+and give the copy to `jpnb learn` or `jpnb train`.
 
 examples:
   jpnb classify mail.jpnb --text "至急ご確認ください"
@@ -10,8 +12,9 @@ examples:
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,18 +27,22 @@ from jpnb.cli.options.inputs import (
     reading,
     refuse_to_overwrite_input,
     report_skipped,
+    source_keywords,
 )
 from jpnb.cli.options.settings import add_workers, working
 from jpnb.cli.output import json_line, print_csv, print_json, print_table
 from jpnb.cli.progress import Progress
 from jpnb.cli.terminal import notice
+from jpnb.errors import JpnbError
 
 if TYPE_CHECKING:
     from jpnb import Classifier, Prediction
     from jpnb.sources import Document
+    from jpnb.sources.document import Request
 
 COLUMNS = ("id", "label", "probability", "unsure", "probabilities")
 PREVIEW_CHARACTERS = 24
+WHY_WORDS = 5
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -89,28 +96,31 @@ class Run:
             return []
         return [", ".join(f"{label} {p:.3f}" for label, p in prediction.top(self.top)[1:])]
 
-    def annotate(self, options: Namespace) -> None:
-        from jpnb.sources.tables.annotate import save_annotated
+    def annotate(self, options: Namespace, request: "Request") -> None:
+        from jpnb.sources.tables.review.annotate import Annotator, Answer, save_annotated
 
-        details = ["next"] if self.top else [f"p({each})" for each in self.classifier.state_.labels]
-        skipped: Counter[str] = Counter()
+        labels = self.classifier.state_.labels
+        if len(labels) < 2:
+            raise JpnbError(f"{options.model_file}: knows fewer than two labels. Teach it more.")
+        details = ["next"] if self.top else [f"p({label})" for label in labels]
         with Progress("Classifying") as progress:
 
-            def cells(documents: Iterable["Document"]) -> Iterator[list[Any]]:
-                for each in self.predictions(progress.track(documents)):
-                    more = self.runners_up(each) or each.probabilities.values()
-                    yield [each.label, each.probability, each.unsure, *more]
+            def answers(documents: Iterable["Document"]) -> Iterator[Answer]:
+                documents, again = tee(progress.track(documents))
+                for each, document in zip(self.predictions(documents), again, strict=True):
+                    why = ""
+                    if not each.refusal:
+                        terms = self.classifier.explain(document.content).supporting(WHY_WORDS)
+                        why = ", ".join(term.term for term in terms)
+                    (_, best), (_, second) = each.top(2)
+                    yield Answer(
+                        [each.label, each.probability, each.unsure, why],
+                        self.runners_up(each) or list(each.probabilities.values()),
+                        best - second,
+                    )
 
-            save_annotated(
-                options.sources[0],
-                options.output,
-                [*COLUMNS[1:4], *details],
-                cells,
-                text_column=options.text_column,
-                skipped=skipped,
-                usual_columns=self.classifier.text_columns,
-            )
-        report_skipped(skipped)
+            annotator = Annotator(labels, [*COLUMNS[1:4], "why"], details, answers)
+            save_annotated(options.sources[0], options.output, annotator, request)
 
     def save(self, documents: Iterable["Document"], path: Path) -> None:
         from jpnb.sources.tables.writing import save_table
@@ -139,8 +149,13 @@ def run(options: Namespace) -> int:
     refuse_to_overwrite_input(output, options)
     with working(jpnb.load(options.model_file), options) as classifier:
         this = Run(classifier, options.top)
-        if fills_in_table(options):
-            this.annotate(options)
+        if output and copies_table(options, classifier):
+            from jpnb.sources.document import Request
+
+            with source_keywords(options, classifier) as keywords:
+                request = Request(**keywords)
+                this.annotate(options, request)
+            report_skipped(request.skipped)
         else:
             on_screen = output is None and sys.stdout.isatty()
             with reading(
@@ -155,12 +170,14 @@ def run(options: Namespace) -> int:
     return this.status
 
 
-def fills_in_table(options: Namespace) -> bool:
-    if options.output is None or options.output.suffix.lower() == ".jsonl" or options.text:
+def copies_table(options: Namespace, classifier: "Classifier") -> bool:
+    if options.output.suffix.lower() == ".jsonl" or options.text:
         return False
-    from jpnb.sources.tables.annotate import is_table
+    from jpnb.sources.document import Request
+    from jpnb.sources.tables.review.annotate import is_table
 
-    tables = [is_table(source, text_column=options.text_column) for source in options.sources]
+    with source_keywords(options, classifier) as keywords:
+        tables = [is_table(source, Request(**keywords)) for source in options.sources]
     if any(tables) and len(tables) > 1:
         raise UsageError("-o copies one table with its results. Classify each table on its own.")
     return any(tables)

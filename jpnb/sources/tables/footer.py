@@ -26,29 +26,40 @@ NOTE = re.compile(
 REMARK = re.compile(r"※|\(?(?:注|出典|出所|備考)\d*[:)]")
 
 
-def mark_footer(rows: Iterable[Row], columns: Columns) -> Iterator[tuple[Row, bool]]:
-    """Yield each row below the header, and whether it belongs to the footer."""
-    labels = {""}
+def mark_footer(rows: Iterable[Row], header: Row, columns: Columns) -> Iterator[tuple[Row, bool]]:
+    """Yield each row below the header, and whether it belongs to a footer.
+
+    Where exports were joined end to end, each may have its own, above the next one's header.
+    """
+    labels: set[str] = set()
     waiting: list[Row] = []
     filled = 0
+
+    def release(end_of_table: bool) -> Iterator[tuple[Row, bool]]:
+        nonlocal filled
+        start = _footer_start(waiting, columns) if end_of_table else len(waiting)
+        for index, row in enumerate(waiting):
+            is_subtotal = not _has_text(row, columns) and _opens_with(NOTE, row)
+            yield row, index >= start or is_subtotal
+        waiting.clear()
+        filled = 0
+
     for row in rows:
-        label = cell_text(cell_at(row, columns.label))
         if is_empty(row):
             waiting.append(row)
             continue
-        is_data = (label and label in labels) or text_at(row, columns.correct)
+        label = cell_text(cell_at(row, columns.label))
+        is_data = not labels or (label and label in labels) or text_at(row, columns.correct)
         may_be_footer = waiting or not _has_text(row, columns) or _opens_with(NOTE, row)
-        if may_be_footer and not is_data and filled < MOST_FOOTER_ROWS:
+        if may_be_footer and not is_data and filled < MOST_FOOTER_ROWS and row != header:
             waiting.append(row)
             filled += 1
             continue
-        for each in (*waiting, row):
-            labels.add(cell_text(cell_at(each, columns.label)))
-            yield each, False
-        waiting, filled = [], 0
-    start = _footer_start(waiting, columns)
-    for index, row in enumerate(waiting):
-        yield row, index >= start
+        if waiting:
+            yield from release(end_of_table=row == header)
+        labels.add(label)
+        yield row, False
+    yield from release(end_of_table=True)
 
 
 def _footer_start(rows: list[Row], columns: Columns) -> int:
@@ -61,7 +72,7 @@ def _footer_start(rows: list[Row], columns: Columns) -> int:
             end -= len(block)
             continue
         for row in block:
-            is_lone_cell = filled_columns(row) == [0] and len(row) == 1 and 0 not in columns.texts
+            is_lone_cell = len(filled_columns(row)) == 1 and _is_bare_note(row, columns)
             if not (is_lone_cell or _opens_with(NOTE, row)):
                 return end
             end -= 1
@@ -69,7 +80,7 @@ def _footer_start(rows: list[Row], columns: Columns) -> int:
 
 
 def _is_block_of_notes(block: list[Row], columns: Columns) -> bool:
-    if not any(_has_text(row, columns) for row in block):
+    if all(_is_bare_note(row, columns) for row in block):
         return True
     are_notes = [_opens_with(NOTE, row) or _opens_with(REMARK, row) for row in block]
     return 2 * sum(are_notes) >= len(block) and all(
@@ -78,10 +89,15 @@ def _is_block_of_notes(block: list[Row], columns: Columns) -> bool:
     )
 
 
+def _is_bare_note(row: Row, columns: Columns) -> bool:
+    """Tell whether a row has no text, and fills the first column or the label's."""
+    return not _has_text(row, columns) and not {0, columns.label}.isdisjoint(filled_columns(row))
+
+
 def _has_text(row: Row, columns: Columns) -> bool:
     return any(cell_text(cell_at(row, index)).strip() for index in columns.texts)
 
 
 def _opens_with(pattern: re.Pattern[str], row: Row) -> bool:
-    first = next(text for cell in row if (text := cell_text(cell).strip()))
+    first = next((text for cell in row if (text := cell_text(cell).strip())), "")
     return pattern.match(unicodedata.normalize("NFKC", first[:40])) is not None

@@ -165,14 +165,14 @@ class _Opening:
         return sum(signs) > names
 
     def is_narrow(self, number: int) -> bool:
-        """Tell whether most rows below fill a column that this row leaves empty.
+        """Tell whether most rows below are fuller, and fill a column that this row leaves empty.
 
         Columns before its first cell do not count, as pandas leaves its index unnamed.
         """
         own = self.cells[number]
         first = min(own, default=0)
         wider = [
-            any(index > first and index not in own for index in cells)
+            len(cells) > len(own) and any(index > first and index not in own for index in cells)
             for below, cells in self.cells.items()
             if below > number
         ]

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from jpnb._utils.charsets import decode
 from jpnb.errors import JpnbError
-from jpnb.sources.document import Document, Request
 from jpnb.sources.streams import Input
-from jpnb.sources.tables.records import Record, record_documents
+from jpnb.sources.tables.records import Record
 from jpnb.sources.tables.text_lines import text_lines
 
 
@@ -30,7 +29,3 @@ def json_records(file: Input) -> Iterator[Record]:
                 'Write one whole object on each line, as in {"text": "...", "label": "..."}.'
             )
         yield record
-
-
-def json_documents(file: Input, request: Request) -> Iterator[Document]:
-    return record_documents(file.name, json_records(file), request)

@@ -8,6 +8,7 @@ from jpnb.errors import JpnbError
 from jpnb.sources.document import Document, Request
 from jpnb.sources.tables.cells import Row, cell_text, is_empty
 from jpnb.sources.tables.columns import (
+    CORRECT,
     MissingColumnError,
     find_columns,
     listing,
@@ -32,7 +33,8 @@ class Sheet:
     """An empty cell is ""."""
     place: str
     """How messages call it."""
-    hidden: bool = False
+    state: str = "visible"
+    """Or "hidden" or "veryHidden", as in a workbook."""
     header: Sequence[str] = ()
     header_number: int = 0
     reader: RowReader | None = None
@@ -42,9 +44,9 @@ class Sheet:
 def choose_sheets(sheets: Sequence[Sheet], request: Request, file_name: str) -> list[Sheet]:
     """Return the sheets of a workbook that the user named, or else the visible ones."""
     if not request.sheets:
-        hidden = (each.name for each in sheets if each.hidden and each.name != LABELS_SHEET)
-        request.skipped.update(f"hidden sheets ({name})" for name in hidden)
-        return [sheet for sheet in sheets if not sheet.hidden]
+        hidden = [sheet.name for sheet in sheets if sheet.state != "visible"]
+        request.skipped.update(f"hidden sheets ({name})" for name in hidden if name != LABELS_SHEET)
+        return [sheet for sheet in sheets if sheet.state == "visible"]
     names = [sheet.name for sheet in sheets]
     places = {str(place + 1): place for place in range(len(names))}
     places |= {name_key(name): place for place, name in enumerate(names)}
@@ -121,7 +123,7 @@ def sheet_rows(sheet: Sheet, prefix: str = "") -> Iterator[tuple[Row, Document |
     for row in islice(sheet.rows, sheet.header_number - 1):
         yield row, "empty rows" if is_empty(row) else "title rows"
     yield next(sheet.rows), ""
-    body = mark_footer(sheet.rows, reader.columns)
+    body = mark_footer(sheet.rows, sheet.header, reader.columns)
     for number, (row, is_footer) in enumerate(body, sheet.header_number + 1):
         if is_empty(row):
             yield row, "empty rows"
@@ -130,7 +132,8 @@ def sheet_rows(sheet: Sheet, prefix: str = "") -> Iterator[tuple[Row, Document |
         elif len(row) > width and not is_empty(row[width:]):
             raise JpnbError(
                 f"{sheet.place}: row {number} has {len(row)} cells but the header has {width}. "
-                'Put "quotes" around a text that holds the separator, or name every column.'
+                'Put "quotes" around a text that holds the separator, or name every column. '
+                f"If row {sheet.header_number} is a title, give --header-row."
             )
         elif width > 1 and row == sheet.header:  # As in files that were joined end to end.
             yield row, REPEATED_HEADERS
@@ -144,9 +147,10 @@ def sheet_documents(name: str, sheets: Sequence[Sheet], request: Request) -> Ite
     tables = [sheet for sheet in sheets if sheet.reader]
     for sheet in tables:
         prefix = f"{name}:" * request.several_sources + f"{sheet.name}!" * (len(tables) > 1)
+        wanted = f"label and no {CORRECT}" if CORRECT in sheet.header else "label"
         for _, found in sheet_rows(sheet, prefix):
             if isinstance(found, Document):
-                if not request.lacks_label(found.label, "rows"):
+                if not request.lacks_label(found.label, "rows", wanted):
                     yield found
             elif found:
                 request.skipped[found] += 1

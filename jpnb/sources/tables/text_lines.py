@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from jpnb._utils.charsets import decode
@@ -12,6 +13,10 @@ from jpnb.sources import streams
 from jpnb.sources.streams import UTF16_MARKS, Input, longest_text, reporting_damage, too_large
 
 JAPANESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
+# Bytes that start most Shift_JIS characters, and that EUC-JP never uses.
+SHIFT_JIS_BYTE = re.compile(rb"[\x81-\x8d\x90-\x9f]")
+EUC_KANA = re.compile(rb"(?:[\xa4\xa5][\xa1-\xf6]){3}")
+NOT_UTF8 = ""
 
 
 class MixedEncodingError(JpnbError):
@@ -27,54 +32,46 @@ class MixedEncodingError(JpnbError):
 def text_lines(file: Input) -> Iterator[str]:
     """Yield the lines with their endings, up to the first that is in another encoding."""
     number = 1
-    first_is_utf8 = None
+    encoding = None
     with reporting_damage(file.name):
         for block in _blocks(file):
-            text = decode(block)
-            if not block.isascii():
-                first_is_utf8, end = _first_encoding(block, text, first_is_utf8)
-                text = text if end is None else decode(block[:end])
-            else:
-                end = None
-            for line in io.StringIO(text, newline=""):
+            encoding, end = _first_change(block, encoding)
+            for line in io.StringIO(decode(block[:end], encoding), newline=""):
                 yield line
                 number += 1
-            if end is not None:
+            if end < len(block):
                 raise MixedEncodingError(file.name, f"line {number}")
 
 
-def _first_encoding(
-    block: bytes, text: str, is_utf8: bool | None
-) -> tuple[bool | None, int | None]:
-    """Return whether the file began as UTF-8, and where in this block its encoding changes."""
-    if is_utf8 is not False and text.encode() == block.removeprefix(codecs.BOM_UTF8):
-        return True, None
-    is_damaged = "\ufffd" in text
-    start, opening = 0, b""
+def _first_change(block: bytes, encoding: str | None) -> tuple[str | None, int]:
+    """Return the file's encoding so far, and how much of this block keeps to it."""
+    if block.isascii():
+        return encoding, len(block)
+    if encoding in (None, "utf-8"):
+        with suppress(UnicodeDecodeError):
+            return "utf-8" if JAPANESE.search(block.decode()) else encoding, len(block)
+    start = 0
     for line in block.splitlines(keepends=True):
-        if not line.isascii():
-            as_utf8 = line.decode(errors="replace")
-            lead = len(JAPANESE.findall(as_utf8)) - as_utf8.count("\ufffd")
-            is_utf8 = lead > 0 if is_utf8 is None and lead else is_utf8
-            if lead and is_utf8 != (lead > 0):
-                return is_utf8, start
-            # Shift_JIS and EUC-JP each damage the other.
-            opening = opening or line
-            if is_damaged and not is_utf8 and _clash(opening, line):
-                return is_utf8, start
+        own = _evident_encoding(line)
+        if own is not None and own != encoding:
+            pair = {own, encoding}
+            if encoding is not None and ("utf-8" in pair or NOT_UTF8 not in pair):
+                return encoding, start
+            encoding = own or encoding or NOT_UTF8
         start += len(line)
-    return is_utf8, None
+    return encoding, start
 
 
-def _clash(first: bytes, second: bytes) -> bool:
-    """Tell whether one line is whole only as Shift_JIS, and the other only as EUC-JP."""
-    return {_whole_in(first), _whole_in(second)} == {("cp932",), ("euc_jp",)}
-
-
-def _whole_in(line: bytes) -> tuple[str, ...]:
-    return tuple(
-        name for name in ("cp932", "euc_jp") if "\ufffd" not in line.decode(name, "replace")
-    )
+def _evident_encoding(line: bytes) -> str | None:
+    """Return what one line shows of its encoding: a name, `NOT_UTF8`, or None for nothing."""
+    as_utf8 = line.decode(errors="replace")
+    errors = as_utf8.count("\ufffd")
+    lead = len(JAPANESE.findall(as_utf8)) - errors
+    if lead >= 0:
+        return "utf-8" if lead else None
+    if SHIFT_JIS_BYTE.search(line):
+        return "shift_jis"
+    return "euc-jp" if EUC_KANA.search(line) else NOT_UTF8
 
 
 def _blocks(file: Input) -> Iterator[bytes]:

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from jpnb import limits
 from jpnb.errors import JpnbError, LimitError
@@ -11,11 +11,13 @@ from jpnb.sources.streams import Input
 from jpnb.sources.tables.cells import Row
 from jpnb.sources.tables.sheets import Sheet
 
+if TYPE_CHECKING:
+    from jpnb.sources.tables.workbook_formats.base import WorkbookFormat
+
 
 class Workbook(NamedTuple):
     sheets: list[Sheet]
-    data: bytes
-    """The whole file."""
+    format: "WorkbookFormat"
 
 
 def read_workbook(file: Input) -> Workbook:
@@ -24,7 +26,8 @@ def read_workbook(file: Input) -> Workbook:
     from jpnb.sources.tables.workbook_formats import inspect_workbook
 
     data = file.read(limits.ARCHIVE_ALLOWANCE_BYTES)
-    size = inspect_workbook(file, data).size()
+    format = inspect_workbook(file, data)
+    size = format.size()
     if size.empty_cells > limits.WORKBOOK_EMPTY_CELLS:
         raise _too_many_cells(file)
     file.expansion.add_unpacked(size.repeated_bytes)
@@ -35,12 +38,20 @@ def read_workbook(file: Input) -> Workbook:
             each.name,
             _rows(file, book, each.name),
             f"{file.name}, sheet {each.name}",
-            hidden=each.visible != calamine.SheetVisibleEnum.Visible,
+            _state(each.visible),
         )
         for each in book.sheets_metadata
         if each.typ == calamine.SheetTypeEnum.WorkSheet
     ]
-    return Workbook(sheets, data)
+    return Workbook(sheets, format)
+
+
+def _state(visibility: Any) -> str:
+    from python_calamine import SheetVisibleEnum
+
+    if visibility == SheetVisibleEnum.Visible:
+        return "visible"
+    return "hidden" if visibility == SheetVisibleEnum.Hidden else "veryHidden"
 
 
 def _rows(file: Input, book: Any, name: str) -> Iterator[Row]:

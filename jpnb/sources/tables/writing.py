@@ -5,15 +5,18 @@ import datetime
 import io
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from typing import TYPE_CHECKING, Any, BinaryIO, TextIO
 
 from jpnb._utils.files import StrPath, replacing
 from jpnb.errors import JpnbError
 from jpnb.sources.tables.cells import guarded
+
+if TYPE_CHECKING:
+    from jpnb.sources.tables.workbook_formats.base import Hidden
 
 Rows = Iterable[Iterable[Any]]
 
@@ -48,7 +51,7 @@ def save_sheets(path: StrPath, sheets: Iterable[tuple[str, Rows]]) -> None:
         raise JpnbError(f"{path}: cannot hold {len(sheets)} sheets. End its name in .xlsx.")
     with replacing(path) as file:
         if suffix == ".xlsx":
-            _write_workbook(file, sheets, path)
+            write_workbook(file, sheets, path)
         else:
             # Without the byte order mark, Japanese Excel reads the file as CP932.
             text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
@@ -68,23 +71,31 @@ def _write_delimited(file: TextIO, rows: Rows, separator: str, line_end: str) ->
         line.truncate()
 
 
-def _write_workbook(file: BinaryIO, sheets: list[tuple[str, Rows]], path: StrPath) -> None:
+def write_workbook(
+    file: BinaryIO,
+    sheets: list[tuple[str, Rows]],
+    path: StrPath,
+    *,
+    hidden: Mapping[str, "Hidden"] = {},
+    states: Mapping[str, str] = {},
+) -> list[str]:
+    """Write sheets of values, hiding what `hidden` and `states` say. Return the sheets' titles."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.utils import get_column_letter
 
     def cell(value: Any, number: int) -> Any:
-        value = _excel_value(value)
+        value = excel_value(value)
         # openpyxl's `value` setter would make formulas of some texts and cut others short,
         # and its writer would round a float's last digit.
         if isinstance(value, float):
             made = WriteOnlyCell(sheet, value)
             made._value = repr(value)
         elif isinstance(value, str):
-            value = NOT_CHARACTERS.sub("\ufffd", value)
-            if len(value.encode("utf-16-le")) > 2 * EXCEL_CELL_CHARACTERS:
+            if len(value.encode("utf-16-le", "surrogatepass")) > 2 * EXCEL_CELL_CHARACTERS:
                 raise _too_big(path, f"{EXCEL_CELL_CHARACTERS:,} characters in a cell", number)
             made = WriteOnlyCell(sheet, "")
-            made._value = NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
+            made._value = excel_text(value)
         else:
             return value
         return made
@@ -94,7 +105,13 @@ def _write_workbook(file: BinaryIO, sheets: list[tuple[str, Rows]], path: StrPat
         for name, rows in sheets:
             sheet = book.create_sheet(re.sub(r"[\\/*?:\[\]\0-\x1f]", "_", name))
             sheet.sheet_format.defaultColWidth = 19  # Any narrower, a date shows as ####.
+            sheet.sheet_state = states.get(name, "visible")
+            hidden_rows = hidden[name].row_set(EXCEL_ROWS) if name in hidden else ()
+            for index in hidden[name].column_set(EXCEL_COLUMNS) if name in hidden else ():
+                sheet.column_dimensions[get_column_letter(index + 1)].hidden = True
             for number, row in enumerate(rows, 1):
+                if number - 1 in hidden_rows:
+                    sheet.row_dimensions[number].hidden = True
                 cells = [cell(value, number) for value in row]
                 if number > EXCEL_ROWS or len(cells) > EXCEL_COLUMNS:
                     raise _too_big(path, f"{EXCEL_ROWS:,} rows, {EXCEL_COLUMNS:,} columns", number)
@@ -104,10 +121,18 @@ def _write_workbook(file: BinaryIO, sheets: list[tuple[str, Rows]], path: StrPat
         with suppress(Exception):
             book.save(file)
         raise
+    book.active = next((n for n, each in enumerate(book) if each.sheet_state == "visible"), 0)
     book.save(file)
+    return book.sheetnames
 
 
-def _excel_value(value: Any) -> Any:
+def excel_text(text: str) -> str:
+    """Escape what a workbook's XML cannot hold."""
+    text = NOT_CHARACTERS.sub("\ufffd", text)
+    return NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+
+
+def excel_value(value: Any) -> Any:
     """Keep the type of what Excel can hold exactly, and make text of the rest."""
     if hasattr(value, "item"):  # A NumPy scalar.
         value = value.item()

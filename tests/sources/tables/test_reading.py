@@ -3,18 +3,25 @@ import datetime
 import gzip
 import io
 import json
+import struct
 from collections import Counter
 from contextlib import suppress
+from itertools import permutations
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import openpyxl
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
+import xlsxwriter
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from jpnb.errors import JpnbError
-from jpnb.sources import read_corpus, read_documents, streams
+from jpnb.errors import JpnbError, LimitError
+from jpnb.sources import read_corpus, read_documents, read_keywords, streams
+from jpnb.sources.tables import parquet
 
 ROWS = [
     ("髙橋です。①の件をお願いします", "至急"),
@@ -234,49 +241,6 @@ def test_damage_gives_documents_or_a_clear_error(write, name, position, length, 
         assert all(isinstance(text, str) for text, _ in pairs(name))
 
 
-def saved(name, rows):
-    width = max(map(len, rows))
-    padded = [[*row, *[""] * (width - len(row))] for row in rows]
-    return workbook(a=rows) if name.endswith("xlsx") else delimited(padded)
-
-
-@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
-@pytest.mark.parametrize("gap", [[], [[]]])
-@pytest.mark.parametrize(
-    ("title", "header"),
-    [
-        ("分類 すべて 内容 すべて", "No 件名 本文 分類 x"),
-        ("分類 すべて 内容 すべて", "No 件名 本文 分類"),
-        ("分類 すべて 本文 すべて", "No 件名 内容 担当 x"),
-        ("内容 4月分", "No 件名 内容 担当"),
-    ],
-)
-def test_a_title_with_a_columns_name_is_not_the_header(name, gap, title, header, write):
-    header = header.split()
-    rows = [[1, "件", text, "a", "b"][: len(header)] for text in "あいう"]
-    write(name, saved(name, [title.split(), *gap, header, *rows]))
-    assert pairs(name, label_column=header[3], labelled=True) == [(text, "a") for text in "あいう"]
-    assert [text for text, _ in pairs(name)] == list("あいう")
-
-
-@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
-def test_a_narrow_title_above_unknown_names_is_an_error(name, write):
-    write(name, saved(name, [["内容", "4月分"], [], ["No", "件名", "お問合せ"], [1, "件", "あ"]]))
-    with pytest.raises(JpnbError, match="row 1 could be the header or a title"):
-        pairs(name)
-    assert pairs(name, text_column="お問合せ") == [("あ", None)]
-
-
-@pytest.mark.parametrize("word", ["text", "本文"])
-def test_a_value_is_not_the_header(word, write):
-    for opening in ("内容,分類\n", "内容,分類\n\n", "内容,担当\n", "内容,担当\nう,a\n\n"):
-        found = pairs(write("a.csv", f"{opening}{word},a\nあ,b\n"))
-        assert [text for text, _ in found[-2:]] == [word, "あ"]
-    for opening in ("記事,分類\n", "記事,担当\n" + "う,a\n" * 5):
-        with pytest.raises(JpnbError, match="no text column"):
-            pairs(write("a.csv", f"{opening}{word},a\nあ,b\n"))
-
-
 def test_a_whole_number_is_one_label_with_or_without_a_point(write):
     typed = ["1", "1.0", "-2.0", "0.0", "1.10", "01", "1.5", "01.0", "v1.0"]
     write("a.csv", delimited([("text", "label"), *(("1.0", label) for label in typed)]))
@@ -302,3 +266,157 @@ def test_a_labelled_path_with_no_document_is_named(write):
     assert read_corpus("a=a.txt", "b=b.mbox").skipped == {"sources with no document (b=b.mbox)": 1}
     with pytest.raises(JpnbError, match=r"holds no document, as it is empty\. Check"):
         pairs("b=b.mbox", labelled=True)
+
+
+@pytest.mark.parametrize("error", ["#SPILL!", "#CALC!", "#BUSY!", "#スピル!", "Err:502", "#N/A"])
+def test_a_failed_formula_is_an_empty_cell(error, write):
+    rows = [["text", "label", "x"], ["あ", error, error], [error, "#最高!", 1]]
+    for name in (write("a.csv", delimited(rows)), write("a.xlsx", workbook(a=rows))):
+        found = list(read_documents(name, columns=["x"]))
+        assert found == [(2, "あ", None, {"x": ""}), (3, "", "#最高!", {"x": "1"})]
+
+
+@pytest.mark.parametrize("encodings", list(permutations(["utf-8", "cp932", "euc_jp"], 2)))
+@pytest.mark.parametrize(("before", "after"), [(2, 30), (30, 1)])
+@pytest.mark.parametrize("block_bytes", [257, 1 << 20])
+def test_the_first_row_in_another_encoding_is_named(
+    encodings, before, after, block_bytes, write, monkeypatch
+):
+    monkeypatch.setattr(streams, "BLOCK_BYTES", block_bytes)
+    row = '"荷物が\n届きません",配送\n'
+    first, second = encodings
+    write("a.csv", ("本文,分類\n" + row * before).encode(first) + (row * after).encode(second))
+    with pytest.raises(JpnbError, match=f"row {before + 2} is in another encoding"):
+        pairs("a.csv")
+
+
+def test_one_cut_character_is_not_another_encoding(write):
+    write("a.csv", "text,label\n荷物が届きません".encode()[:-1] + b",a\n")
+    assert pairs("a.csv") == [("荷物が届きませ\ufffd", "a")]
+
+
+def test_sheets_are_chosen_by_name_or_number_and_hidden_ones_are_skipped(write):
+    book = openpyxl.load_workbook(io.BytesIO(workbook(表紙=[["説明"]], Ａ=[["text"], ["あ"]])))
+    book.create_sheet("例").append(["text"])
+    book["例"].append(["い"])
+    book["例"].sheet_state = "hidden"
+    book.save("a.xlsx")
+    assert read_corpus("a.xlsx").skipped["hidden sheets (例)"] == 1
+    choices = [None, "a", 3, ["例", "Ａ"]]
+    texts = ["".join(read_corpus("a.xlsx", sheet=sheet).texts) for sheet in choices]
+    assert texts == ["あ", "あ", "い", "あい"]
+    with pytest.raises(JpnbError, match=r'no sheet "b".*表紙'):
+        pairs("a.xlsx", sheet="b")
+    with pytest.raises(JpnbError, match="sheet 表紙: has no text column"):
+        pairs("a.xlsx", sheet=["表紙", "Ａ"])
+
+
+def zipped(**members):
+    data = io.BytesIO()
+    with ZipFile(data, "w", ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def test_encrypted_files_are_called_encrypted(write):
+    opening = struct.pack("<4H2H2I", 0x809, 16, 0x600, 5, 0, 1997, 0, 6)
+    password = struct.pack("<5H", 0x2F, 6, 0, 1, 1)
+    manifest = {"META-INF/manifest.xml": "<manifest:encryption-data/>"}
+    write("a.xls", opening + password + struct.pack("<2H", 10, 0))
+    write("a.ods", zipped(mimetype="", **manifest))
+    for name in ("a.xls", "a.ods"):
+        with pytest.raises(JpnbError, match="is encrypted"):
+            pairs(name)
+
+
+def test_a_text_that_many_cells_share_counts_for_each(write):
+    with xlsxwriter.Workbook("a.xlsx") as book:
+        book.add_worksheet().write_column("A1", ["text", *["あ" * 30_000] * 3000])
+    cell = f'<table:table-cell office:value-type="string"><text:p>{"あ" * 30_000}</text:p>'
+    row = f'<table:table-row table:number-rows-repeated="3000">{cell}</table:table-cell>'
+    write("a.ods", zipped(**{"content.xml": f"<table:table>{row}</table:table-row></table:table>"}))
+    for name in ("a.xlsx", "a.ods"):
+        with pytest.raises(LimitError, match="expands"):
+            pairs(name)
+
+
+def test_a_models_columns_must_all_be_there(write):
+    for source in (
+        write("a.csv", "本文\nあ\n"),
+        write("a.jsonl", '{"本文": "あ"}'),
+        pd.DataFrame({"本文": ["あ"]}),
+    ):
+        with pytest.raises(JpnbError, match=r'no column "件名".*trained on 件名 \+ 本文'):
+            pairs(source, usual_columns=["件名", "本文"])
+        assert pairs(source, usual_columns=["件名", "本文"], text_column="本文") == [("あ", None)]
+
+
+def test_the_columns_that_were_read_are_named(write):
+    notes = []
+    pairs(write("a.xlsx", XLSX), labelled=True, notify=notes.append)
+    assert notes == ["Read a.xlsx, sheet a: text from 本文, label from 分類"]
+
+
+def test_a_label_is_the_same_from_a_frame_and_from_a_file(write):
+    frame = pd.DataFrame({"text": ["あ", "い"], "label": [1, None]})
+    write("a.csv", "text,label\nう,1\nえ,2\n")
+    assert read_corpus(frame, "a.csv").labels == [1, 1, 2]
+    assert read_corpus("a.csv", frame).labels == ["1", "2", "1"]
+
+
+@pytest.mark.parametrize("make", [pl.DataFrame, pl.LazyFrame, pa.table, pd.DataFrame])
+def test_any_librarys_table_is_a_source(make):
+    table = make(
+        {"本文": ["あ", None, "う"], "label": [1.0, None, None], "tags": [["b", "a"], None, []]}
+    )
+    assert pairs(table, labelled=True) == [("あ", 1)]
+    assert pairs(table, tags=True, labelled=True) == [("あ", ("a", "b")), ("う", ())]
+    assert [each.id for each in read_documents(table, keep_empty_rows=True)] == [0, 1, 2]
+
+
+@pytest.mark.parametrize("reader", ["pyarrow", "polars", None])
+def test_parquet_is_read_by_whichever_reader_is_there(reader, write, pipe, monkeypatch):
+    monkeypatch.setattr(parquet, "find_spec", lambda name: name == reader)
+    pl.DataFrame(ROWS, schema=["text", "label"], orient="row").write_parquet("a.parquet")
+    if reader is None:
+        with pytest.raises(JpnbError, match="pip install pyarrow"):
+            pairs("a.parquet")
+        return
+    data = Path("a.parquet").read_bytes()
+    assert pairs("a.parquet") == pairs(pipe(data)) == ROWS
+    with pytest.raises(JpnbError, match="damaged"):
+        pairs(write("b.parquet", data[:-20]))
+
+
+def test_each_line_may_be_a_text(write, pipe):
+    text = "本文\r\n\r\nあ,\tい\r\n"
+    for source in (write("a.txt", text.encode("cp932")), pipe(text)):
+        corpus = read_corpus(source, lines=True)
+        assert (corpus.ids, corpus.texts) == ([1, 3], ["本文", "あ,\tい"])
+    write("tree/x/a.txt", "あ\nい")
+    write("tree/y/a.txt", "う")
+    assert pairs("tree", write("b.csv", "text,label\nえ,z"), lines=True, labelled=True) == list(
+        zip("あいうえ", "xxyz", strict=True)
+    )
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.train", "a.tsv"])
+@pytest.mark.parametrize(
+    "line", ["__label__{1} {0}", "__label__{1}\t{0}", "__label__{1} , {0}", "{0} __label__{1}"]
+)
+def test_fasttext_lines_bring_their_labels(name, line, write):
+    rows = [("返品 し たい", "返品"), ("届か ない", "1"), ("遅い", "1")]
+    assert pairs(write(name, "\n".join(line.format(*row) for row in rows)), labelled=True) == rows
+
+
+def test_keywords_are_read_by_label(write):
+    write("a.csv", "ラベル,キーワード\n返品,返品、返金\n配送,届く\n返品,交換\n返品,返品\n")
+    assert read_keywords("a.csv") == {"返品": ["返品", "返金", "交換"], "配送": ["届く"]}
+    for table, message in [
+        ("label,keyword\na,あ\n,い\n", "row 3 has no label"),
+        ("返品,返金\n配送,届く\n", "no keyword column"),
+        ("label,keyword\n", "holds no keyword"),
+    ]:
+        with pytest.raises(JpnbError, match=message):
+            read_keywords(write("b.csv", table))

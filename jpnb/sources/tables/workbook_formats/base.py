@@ -28,6 +28,12 @@ class Hidden:
     rows: list[range] = field(default_factory=list)
     columns: list[range] = field(default_factory=list)
 
+    def row_set(self, height: int) -> set[int]:
+        return {row for run in self.rows for row in range(run.start, min(run.stop, height))}
+
+    def column_set(self, width: int) -> set[int]:
+        return {index for run in self.columns for index in range(run.start, min(run.stop, width))}
+
 
 @dataclass
 class WorkbookFormat(ABC):
