@@ -6,7 +6,10 @@ import pytest
 from jpnb.errors import JpnbError
 from jpnb.sources import read_corpus, read_documents
 
-BODY = "/荷物がまだ届いていません。,a/商品を返品したいのですが。,b/いつ発送されるのでしょうか。,a/交換できますか。,b"
+BODY = (
+    "/荷物がまだ届いていません。,a/商品を返品したいのですが。,b"
+    "/いつ発送されるのでしょうか。,a/交換できますか。,b"
+)
 
 
 @pytest.fixture(params=["csv", "padded csv", "xlsx"])

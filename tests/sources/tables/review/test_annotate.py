@@ -1,6 +1,7 @@
 import csv
 import json
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -61,7 +62,7 @@ def test_every_row_and_column_of_a_csv_is_kept(annotate, write):
 def test_copies_of_copies_hold_the_same_documents(annotate, write, texts):
     write("a.jsonl", "".join(json.dumps({"text": f"{t}。", "label": "-x"}) + "\n" for t in texts))
     names = ["a.jsonl", "b.csv", "c.xlsx", "d.xlsx", "e.tsv"]
-    for source, output in zip(names, names[1:], strict=False):
+    for source, output in pairwise(names):
         annotate(source, output)
         corpus = read_corpus(output)
         assert (corpus.texts, set(corpus.labels)) == ([f"{t}。" for t in texts], {"-x"})
@@ -80,7 +81,7 @@ def test_a_correction_comes_first_and_a_guess_never(annotate, write):
 
 def test_a_table_needs_no_label_column_of_its_own(annotate, write):
     annotate(write("a.csv", "本文\nあ\nい\n"), "b.csv")
-    with pytest.raises(JpnbError, match="no labelled document.*jpnb_correct"):
+    with pytest.raises(JpnbError, match=r"no labelled document.*jpnb_correct"):
         labels("b.csv")
     edit("b.csv", {(3, "jpnb_correct"): "b"})
     assert labels("b.csv") == {3: "b"}
