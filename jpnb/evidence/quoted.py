@@ -21,6 +21,6 @@ class Quoted(Group):
             own, alone = (float(spam_log_odds(each, self.is_spam)) for each in (logits, quoted))
             if alone > max(own, PLAINLY_SPAM):
                 text = "the quoted text or signature reads like spam"
-                return [Finding(text, (alone - own) * self.is_spam)]
+                return [Finding(text, np.where(self.is_spam, alone - own, 0.0))]
         tip = (quoted - quoted.mean()) * LARGEST_TIP / max(float(np.ptp(quoted)), 1.0)
         return [Finding("the quoted text and signature", tip)]

@@ -106,7 +106,7 @@ def _find_address(text: str) -> re.Match[str] | None:
 
 def _blank_asides(text: str, *, quotes: bool = True) -> str:
     """Put spaces in place of comments, which may nest, and of quoted strings."""
-    pieces = []
+    pieces: list[str] = []
     kept = opened = depth = 0
     in_quotes = False
     for mark in re.finditer(r'\\.|[()"]' if quotes else r"\\.|[()]", text):

@@ -54,7 +54,7 @@ class Member(NamedTuple):
     def in_maildir_subfolder(self) -> bool:
         """Maildir++ keeps other mailboxes, such as .Junk, hidden inside the inbox."""
         parts = self.parts
-        return len(parts) > 2 and parts[-3].startswith(".") and parts[-2] in MAILDIR_PARTS
+        return len(parts) > 2 and parts[-3].startswith(".") and parts[-2] in ("cur", "new")
 
     @property
     def may_be_document(self) -> bool:

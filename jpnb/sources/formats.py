@@ -62,6 +62,8 @@ UNREADABLE_MAIL = (
     (rb"CRYPTED\x03\x07", "encrypted by Dovecot", _DOVEADM),
     (rb"\d M[0-9a-f]+ C[0-9a-f]+\n\x01\x02", "a Dovecot dbox file", _DOVEADM),
     (rb"\x01{4}\r?\n", "an MMDF mailbox", _EXPORT),
+    (rb"From [^\r\n]{1,300}:\d\d[^\r\n]*\r[\w-]+:", "an mbox with CR line ends", _EXPORT),
+    (rb"\xff\xfeF\0r\0o\0m\0 \0[^\n]{1,600}:\0\d\0\d\0:", "an mbox in UTF-16", _EXPORT),
     (rb"BABYL OPTIONS:", "a Babyl mailbox", _EXPORT),
     (rb"// <!-- <mdb:mork", "Thunderbird's index of a mailbox", "Give the file without .msf"),
 )

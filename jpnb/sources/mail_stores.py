@@ -13,6 +13,7 @@ MAILDIR_PARTS = frozenset({"cur", "new", "tmp"})
 # Thunderbird names an account's folder after its server.
 _ACCOUNT = re.compile(r"(?:Local Folders|localhost)(?:-\d+)?|[\w-]+(?:\.[\w-]+)+")
 _ACCOUNTS = ("Mail", "ImapMail")
+_SUPPORT_FOLDER = re.compile(r".*\.mozmsgs|Crash Reports|Pending Pings|.*\.mb|#Attach")
 _APPLE_ACCOUNT = re.compile(r"V\d+|[0-9A-F]{8}(?:-[0-9A-F]{4}){3}-[0-9A-F]{12}")
 _SUFFIX = re.compile(r"\.[a-z][a-z0-9]{0,6}\Z")
 _MBOX_SUFFIX = re.compile(rf"(?:\.mbo?x)?(?:{COMPRESSION_SUFFIX.pattern}|\Z)")
@@ -49,11 +50,13 @@ class MailStores:
             if "cur" in names or ("new" in names and names <= MAILDIR_PARTS)
         }
         landmarks = set(landmarks)
-        self._indexed = {(*p[:-1], p[-1][:-4]) for p in landmarks if p[-1].endswith(".msf")}
-        self._accounts = {_above_subfolders(parts[:-1]) for parts in self._indexed}
-        self._accounts |= set(filter(_is_surely_account, map(_above_subfolders, folders)))
-        self._accounts |= {top for f in folders if (top := _above_subfolders(f)) != f}
-        self._profiles = {_profile(a) for a in self._accounts if set(a[-2:-1]) & set(_ACCOUNTS)}
+        self._indexed = {
+            (*parts[:-1], parts[-1].removesuffix(".msf"))
+            for parts in landmarks
+            if parts[-1].endswith(".msf")
+        }
+        self._accounts = _thunderbird_accounts(folders, self._indexed)
+        self._profiles = {_profile(each) for each in self._accounts if _is_in_profile(each)}
         # A folder of nothing but mailboxes, one of them Inbox or Junk, as Dovecot's ~/mail is.
         mailboxes = [parts for parts in landmarks if parts[:-1] in folders]
         if (
@@ -92,7 +95,7 @@ class MailStores:
         folder = parts[:-1]
         return (
             any(folder[: len(profile)] == profile for profile in self._profiles)
-            or any(name.endswith((".mozmsgs", ".mb")) or name == "#Attach" for name in folder)
+            or any(map(_SUPPORT_FOLDER.fullmatch, folder))
             or ("Attachments" in folder and _apple(folder) is not None)
         )
 
@@ -119,18 +122,26 @@ def _above_subfolders(folder: Parts) -> Parts:
     return next((folder[:n] for n, name in enumerate(folder) if name.endswith(".sbd")), folder)
 
 
-def _is_surely_account(folder: Parts) -> bool:
-    is_in_profile = len(folder) > 1 and folder[-2] in _ACCOUNTS
-    return folder[-1:] == ("Local Folders",) or (
-        is_in_profile and bool(_ACCOUNT.fullmatch(folder[-1]))
-    )
+def _thunderbird_accounts(folders: set[Parts], indexed: set[Parts]) -> set[Parts]:
+    """Return the folders that hold an account's mailboxes."""
+    tops = set(map(_above_subfolders, folders))
+    accounts = {_above_subfolders(parts[:-1]) for parts in indexed}
+    accounts |= {top for folder in folders if (top := _above_subfolders(folder)) != folder}
+    accounts |= {top for top in tops if top[-1:] == ("Local Folders",) or "ImapMail" in top[-2:-1]}
+    # Other programs have a folder named Mail too, so that name counts only beside a sure account.
+    profiles = {_profile(account) for account in accounts if _is_in_profile(account)}
+    return accounts | {top for top in tops if _is_in_profile(top) and top[:-2] in profiles}
+
+
+def _is_in_profile(account: Parts) -> bool:
+    return len(account) > 1 and account[-2] in _ACCOUNTS and bool(_ACCOUNT.fullmatch(account[-1]))
 
 
 def _profile(account: Parts) -> Parts:
     """Return the folder that all accounts share, so that their mailboxes are labels together."""
-    if not (account and _ACCOUNT.fullmatch(account[-1])):
-        return account
-    return account[:-2] if set(account[-2:-1]) & set(_ACCOUNTS) else account[:-1]
+    if _is_in_profile(account):
+        return account[:-2]
+    return account[:-1] if account and _ACCOUNT.fullmatch(account[-1]) else account
 
 
 def _is_well_known(file_name: str) -> bool:

@@ -136,7 +136,7 @@ def _without_misleading_hosts(mail: Mail) -> str:
 
 def _with_quote_marks(body: str, citations: list[str]) -> str:
     """Mark the passages that the HTML quotes as plain text would."""
-    pieces = []
+    pieces: list[str] = []
     done = 0
     for citation in citations:
         start = body.find(f"\n{citation}", done) + 1

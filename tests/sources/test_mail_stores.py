@@ -82,6 +82,7 @@ def test_deleted_files(write):
 
 STORES = {
     "thunderbird": {
+        "Crash Reports/InstallTime2026": "1",
         "x.default/prefs.js": "user_pref();",
         "x.default/pkcs11.txt": "library=",
         "x.default/cache2/entries/ABC": "text",
@@ -152,6 +153,12 @@ def test_label_folders_come_before_the_mailboxes_in_them(write):
     write("mail/spam/Junk", box(message("junk")))
     write("mail/spam/Junk.msf", "")
     assert labels("mail") == {"in": "ham", "junk": "spam"}
+
+
+def test_mh_folders_are_no_thunderbird_profile(write):
+    write("home/Mail/example.jp/1", message("a"))
+    write("home/Mail/example.com/1", message("b"))
+    assert labels("home") == {"a": "example.jp", "b": "example.com"}
 
 
 def test_a_folder_of_mailboxes(write):
@@ -256,3 +263,11 @@ def test_content_length(block, ending, write, monkeypatch):
 )
 def test_a_piped_message_may_have_another_pasted_in(second, ending, count, pipe):
     assert len(read_corpus(pipe(box(message("a")) + second + message("b") + ending))) == count
+
+
+def test_mail_that_an_editor_saved_again(write):
+    expected = [read_mail(message("a").encode())]
+    assert read_corpus(write("a.eml", message("a").encode("utf-16"))).texts == expected
+    for data in (box(message("a")).replace("\n", "\r"), box(message("a")).encode("utf-16")):
+        with pytest.raises(JpnbError, match=r"^Inbox: is an mbox .* Export"):
+            read_corpus(write("Inbox", data))
