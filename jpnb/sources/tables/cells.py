@@ -39,17 +39,21 @@ def cell_at(row: Row, index: int | None) -> Any:
 
 
 def is_formula_error(value: Any) -> bool:
-    return isinstance(value, str) and FORMULA_ERROR.fullmatch(value.strip()) is not None
+    return (
+        isinstance(value, str) and len(value) < 20 and bool(FORMULA_ERROR.fullmatch(value.strip()))
+    )
 
 
 def text_at(row: Row, index: int | None) -> str:
     """Return a cell's text. A failed formula has none."""
-    text = cell_text(cell_at(row, index))
+    if index is None or index >= len(row):
+        return ""
+    text = cell_text(row[index])
     return "" if is_formula_error(text) else text
 
 
 def is_empty(row: Row) -> bool:
-    return row.count("") == len(row) or not any(cell_text(cell).strip() for cell in row)
+    return row.count("") == len(row) or not any(map(str.strip, map(cell_text, row)))
 
 
 def filled_columns(row: Row) -> list[int]:

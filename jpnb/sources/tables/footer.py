@@ -19,7 +19,7 @@ MOST_FOOTER_ROWS = 20
 NOTE = re.compile(
     r"(?:以上。?|[総合小]計|(?:合計|総)?件数|(?:作成|出力|印刷|更新|抽出)(?:日時?|者)|[社部]外秘"
     r"|(?:grand )?total|confidential)\s*(?:$|[:(\d])|[全計]?\s*[\d,]+\s*件$|(?:copyright|©)\s"
-    r"|(?:page|ページ)\s*\d|(?:generated|printed|exported) (?:by|on|at)\b",
+    r"|```|[-=_*]{3,}$|(?:page|ページ)\s*\d|(?:generated|printed|exported) (?:by|on|at)\b",
     re.IGNORECASE,
 )
 # A customer's text may open like this too, so it counts only under an empty row.
@@ -50,8 +50,10 @@ def mark_footer(rows: Iterable[Row], header: Row, columns: Columns) -> Iterator[
             continue
         label = cell_text(cell_at(row, columns.label))
         is_data = not labels or (label and label in labels) or text_at(row, columns.correct)
-        may_be_footer = waiting or not _has_text(row, columns) or _opens_with(NOTE, row)
-        if may_be_footer and not is_data and filled < MOST_FOOTER_ROWS and row != header:
+        may_be_footer = not is_data and (
+            waiting or not _has_text(row, columns) or _opens_with(NOTE, row)
+        )
+        if may_be_footer and filled < MOST_FOOTER_ROWS and row != header:
             waiting.append(row)
             filled += 1
             continue
@@ -95,7 +97,7 @@ def _is_bare_note(row: Row, columns: Columns) -> bool:
 
 
 def _has_text(row: Row, columns: Columns) -> bool:
-    return any(cell_text(cell_at(row, index)).strip() for index in columns.texts)
+    return not is_empty([cell_at(row, index) for index in columns.texts])
 
 
 def _opens_with(pattern: re.Pattern[str], row: Row) -> bool:

@@ -79,7 +79,10 @@ class RowReader:
 
     def _label(self, number: int | str, row: Row) -> Label | None:
         for index in (self.columns.correct, self.columns.label):
-            value = cell_at(row, index)
+            if (value := cell_at(row, index)) == "":
+                continue
+            if isinstance(value, str) and value in self.first_rows:
+                return value
             if isinstance(value, list | tuple | set | dict):
                 if not self.needs_labels:
                     return None
@@ -89,7 +92,7 @@ class RowReader:
                 )
             if self.keep_types and not isinstance(value, str):
                 return value
-            if value == "" or is_formula_error(value):
+            if is_formula_error(value):
                 continue
             text = cell_text(value)
             if label := trim_label(text) if self.keep_types else label_text(text):

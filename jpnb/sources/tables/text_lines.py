@@ -17,6 +17,11 @@ JAPANESE = re.compile("[\u3000-\u9fff\uff00-\uffef]")
 SHIFT_JIS_BYTE = re.compile(rb"[\x81-\x8d\x90-\x9f]")
 EUC_KANA = re.compile(rb"(?:[\xa4\xa5][\xa1-\xf6]){3}")
 NOT_UTF8 = ""
+# Most blocks hold no trace of another encoding, and need no look at each line.
+FOREIGN_BYTES = {
+    "shift_jis": re.compile(rb"[\xa4\xa5\xe3-\xe9](?:[\x80-\xbf]{2}[\xe3-\xe9]|.[\xa4\xa5])"),
+    "euc-jp": SHIFT_JIS_BYTE,
+}
 
 
 class MixedEncodingError(JpnbError):
@@ -45,7 +50,7 @@ def text_lines(file: Input) -> Iterator[str]:
 
 def _first_change(block: bytes, encoding: str | None) -> tuple[str | None, int]:
     """Return the file's encoding so far, and how much of this block keeps to it."""
-    if block.isascii():
+    if block.isascii() or _is_all_in(block, encoding):
         return encoding, len(block)
     if encoding in (None, "utf-8"):
         with suppress(UnicodeDecodeError):
@@ -54,12 +59,17 @@ def _first_change(block: bytes, encoding: str | None) -> tuple[str | None, int]:
     for line in block.splitlines(keepends=True):
         own = _evident_encoding(line)
         if own is not None and own != encoding:
-            pair = {own, encoding}
-            if encoding is not None and ("utf-8" in pair or NOT_UTF8 not in pair):
+            if encoding is not None and ("utf-8" in (own, encoding) or (own and encoding)):
                 return encoding, start
+            if own and _is_all_in(block, own):
+                return own, len(block)
             encoding = own or encoding or NOT_UTF8
         start += len(line)
-    return encoding, start
+    return encoding, len(block)
+
+
+def _is_all_in(block: bytes, encoding: str | None) -> bool:
+    return encoding in FOREIGN_BYTES and not FOREIGN_BYTES[encoding].search(block)
 
 
 def _evident_encoding(line: bytes) -> str | None:
