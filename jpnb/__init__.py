@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from jpnb.classifier import edit as edit
     from jpnb.classifier import load as load
     from jpnb.errors import JpnbError as JpnbError
+    from jpnb.errors import JpnbWarning as JpnbWarning
     from jpnb.errors import LimitError as LimitError
     from jpnb.evaluation.pruning.grid import sweep as sweep
     from jpnb.inspection.explanation import Explanation as Explanation
@@ -21,10 +22,12 @@ if TYPE_CHECKING:
     from jpnb.reports.pruning import prune as prune
     from jpnb.reports.vocabulary import VocabularyReport as VocabularyReport
     from jpnb.scoring.prediction import Prediction as Prediction
+    from jpnb.services.imap.sorter import ImapSorter as ImapSorter
     from jpnb.settings import Settings as Settings
     from jpnb.sources import Corpus as Corpus
     from jpnb.sources import read_corpus as read_corpus
     from jpnb.sources import read_documents as read_documents
+    from jpnb.sources import read_keywords as read_keywords
     from jpnb.vectorizer import Vectorizer as Vectorizer
 
 # Each name is imported at its first use, so that a mail filter does not wait for SciPy.
@@ -33,6 +36,9 @@ _HOMES = {
     "Corpus": "sources",
     "Evaluation": "reports.evaluation",
     "Explanation": "inspection.explanation",
+    "ImapSorter": "services.imap.sorter",
+    "JpnbWarning": "errors",
+    "read_keywords": "sources",
     "JpnbError": "errors",
     "LimitError": "errors",
     "Mail": "mail",

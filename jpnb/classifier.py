@@ -1,10 +1,10 @@
-"""`Classifier`, which ties the stages together."""
+"""`Classifier`, the estimator that ties the stages together."""
 
-import operator
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -12,227 +12,489 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from jpnb._estimator import Estimator
+from jpnb._estimator import Estimator, RoutesMetadata, accepting_texts_and_labels, not_fitted
 from jpnb._utils.arrays import Floats
 from jpnb._utils.files import StrPath, locked
-from jpnb._utils.labels import Label
+from jpnb._utils.labels import Label, LabelMatcher, as_label
 from jpnb.counting.batch import Batch
-from jpnb.counting.pipeline import LabelledBatch, Texts, as_item, encode_stream, gather, is_single
-from jpnb.errors import JpnbError, LimitError, NotTrainedError
-from jpnb.models.base import log
-from jpnb.persistence import model_file as store
+from jpnb.counting.pipeline import (
+    LabelledBatch,
+    Texts,
+    as_items,
+    column,
+    encode_stream,
+    gather,
+    is_single,
+)
+from jpnb.errors import JpnbError, LimitError
+from jpnb.persistence import model_file
+from jpnb.persistence.header import Function
 from jpnb.scoring.features import FeatureSpec
 from jpnb.scoring.prediction import Prediction, predictions
 from jpnb.scoring.state import ModelState
-from jpnb.settings import TEXTBOOK
-from jpnb.text.mail_text import Content
-from jpnb.training.incremental import (
-    Forgotten,
-    Learned,
-    Lessons,
-    Rule,
-    adding,
-    forgetting,
-    learning,
-    merge,
+from jpnb.scoring.word_lists import with_files_read
+from jpnb.settings import (
+    MODEL_PARAMETERS,
+    TERM_PARAMETERS,
+    TEXTBOOK,
+    Parameters,
+    Settings,
+    documenting,
 )
+from jpnb.text.mail_text import Content
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from jpnb.inspection.explanation import Explanation
     from jpnb.inspection.token_trace import Token
+    from jpnb.sources import Document
+    from jpnb.training.incremental import Action, Forgotten, Learned, PendingUpdates
 
-# Held while a classifier changes. It is not an attribute, since a lock cannot be pickled.
-CHANGING = threading.RLock()
+    Row = Document | dict[str, Any]
 
 
-class Classifier(Estimator):
-    """Sorts Japanese texts and mail. `jpnb.Settings` describes the keyword arguments.
+@documenting(MODEL_PARAMETERS, TERM_PARAMETERS)
+class Classifier(Parameters, Estimator, RoutesMetadata):
+    """Sorts Japanese texts and mail, as a scikit-learn estimator.
 
+    A parameter left at None is chosen on held-out folds, and chosen again as the model changes.
+    One that you set is never changed. Assigning to a trained classifier's parameter takes effect
+    at its next use. One classifier can serve many threads.
+
+    Parameters
+    ----------
+    {parameters}
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted.
+    path_ : Path or None
+        The file that it was loaded from.
+
+    Examples
+    --------
     >>> texts = ["当選しました", "賞金が当たりました", "会議の資料です", "明日の会議について"]
     >>> classifier = Classifier.textbook().fit(texts, ["spam", "spam", "ham", "ham"])
     >>> classifier.classify("会議は明日です").label
     'ham'
     """
 
+    path_: Path | None = None
     _state: ModelState | None = None
-    _lessons: Lessons | None = None
-    _has_new_settings = False
+    _pending: "PendingUpdates | None" = None
+    _assigned: frozenset[str] = frozenset()
+    """The parameters that were assigned since the state was made."""
+    _lock: threading.RLock
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        classifier = super().__new__(cls)
+        classifier._lock = threading.RLock()
+        return classifier
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if self._state is None or name not in self.__dataclass_fields__:
+            super().__setattr__(name, value)
+            return
+        with self._lock:
+            super().__setattr__(name, value)
+            self._assigned |= {name}
 
     @classmethod
     def textbook(cls, model: str = "multinomial", **settings: Any) -> Self:
-        """Single words and raw counts, with no stopwords, weighting, tuning or calibration."""
+        """Return a classifier of single words and raw counts, as in the textbooks.
+
+        It has no stopwords, weighting, tuning or calibration.
+
+        Parameters
+        ----------
+        model : str
+            The kind of model.
+        **settings
+            Parameters that differ from the preset.
+        """
         return cls(model, **TEXTBOOK | {k: v for k, v in settings.items() if v is not None})
 
     @classmethod
     def from_state(cls, state: ModelState) -> Self:
+        """Return a classifier whose `state_` is this."""
         classifier = cls(**state.requested.as_dict())
         classifier._state = state
         return classifier
 
     # Training
 
-    def fit(self, texts: Texts, labels: Iterable[Label] | None = None) -> Self:
-        """Start afresh, and count every row. A source's documents bring their own labels."""
+    @accepting_texts_and_labels
+    def fit(
+        self,
+        X: Texts = (),
+        y: Iterable[Label] | None = None,
+        sample_weight: Iterable[int] | None = None,
+        *,
+        unlabelled: Texts | None = None,
+        keywords: Any = None,
+    ) -> Self:
+        """Train afresh.
+
+        Parameters
+        ----------
+        X : iterable, corpus, DataFrame or batch
+            Texts, mails or a source's documents. Also called `texts`.
+        y : iterable, optional
+            A label for each, unless they bring their own. Also called `labels`.
+        sample_weight : iterable of int, optional
+            How many times each counts.
+        unlabelled : iterable, corpus or DataFrame, optional
+            More texts of the same kind, which have no label.
+        keywords : dict or path, optional
+            In place of the parameter of that name. With keywords, X may be left out.
+
+        Returns
+        -------
+        self
+        """
         from jpnb.training.fit import train
 
-        features = FeatureSpec.of(self)
-        pieces = encode_stream(
-            texts, features.analyzer, self, labels=labels, labelled=True, to_count=True
-        )
-        state = train(self.but(), features, pieces)
-        with CHANGING:
-            self._state, self._lessons, self._has_new_settings = state, None, False
+        requested = Settings.of(self)
+        requested = with_files_read(requested.but(keywords=keywords) if keywords else requested)
+        state = train(requested, X, y, sample_weight, unlabelled)
+        with self._lock:
+            self._state, self._pending, self._assigned = state, None, frozenset()
         return self
 
+    @accepting_texts_and_labels
     def partial_fit(
-        self, texts: Texts, labels: Iterable[Label] | None = None, classes: object = None
+        self,
+        X: Texts,
+        y: Iterable[Label] | None = None,
+        classes: object = None,
+        sample_weight: Iterable[int] | None = None,
     ) -> Self:
-        """Count every row on top of what is known. New labels need no notice in `classes`."""
-        self._teach(texts, labels, adding)
+        """Count every row on top of what is known. If it raises, nothing is counted.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for `fit`.
+        classes : optional
+            Ignored: new labels need no notice.
+
+        Returns
+        -------
+        self
+        """
+        self._update("add", X, y, sample_weight)
         return self
 
-    def learn(self, texts: "Content | Texts", label: Label | Iterable[Label] = None) -> Learned:
-        """Add one document or many. A known one is skipped, or moved if its label is new."""
+    def learn(
+        self, texts: "Content | Texts", label: Label | Iterable[Label] | None = None
+    ) -> "Learned":
+        """Add one document or many. A known one is skipped, or moved if its label is new.
+
+        If it raises, nothing is learned.
+
+        Parameters
+        ----------
+        texts : document or iterable
+            A text or a mail, or several.
+        label : label or iterable, optional
+            One label for them all, or one for each, unless they bring their own.
+
+        Returns
+        -------
+        Learned
+            How many were `added`, `moved` and `skipped`.
+        """
+        from jpnb.training.incremental import Learned
+
         is_one_label = label is not None and (is_single(label) or not isinstance(label, Iterable))
-        outcomes = self._teach(several(texts), repeat(label) if is_one_label else label, learning)
+        outcomes = self._update("learn", several(texts), repeat(label) if is_one_label else label)
         return Learned(outcomes["added"], outcomes["moved"], outcomes["same"])
 
-    def forget(self, texts: "Content | Texts") -> Forgotten:
-        """Take one document or many out of the counts, exactly."""
-        outcomes = self._teach(several(texts), None, forgetting)
+    def forget(self, texts: "Content | Texts") -> "Forgotten":
+        """Take one document or many out of the model, with all their copies.
+
+        Parameters
+        ----------
+        texts : document or iterable
+            A text or a mail, or several.
+
+        Returns
+        -------
+        Forgotten
+            How many were `forgotten`, and how many were `unknown`.
+        """
+        from jpnb.training.incremental import Forgotten
+
+        outcomes = self._update("forget", several(texts))
         return Forgotten(outcomes["removed"], outcomes["same"])
 
-    def _teach(self, texts: Texts, labels: Iterable[Label] | None, rule: Rule) -> Counter[str]:
-        with CHANGING:
-            if self._lessons is None or self._has_new_settings:
-                self._lessons = Lessons(self.state_)
-            analyzer, labelled = self._lessons.state_.features.analyzer, rule is not forgetting
-            pieces = encode_stream(
-                texts, analyzer, self, labels=labels, labelled=labelled, to_count=True
-            )
-            return self._lessons.take(pieces, rule)
+    def _update(
+        self, action: "Action", texts: Texts, labels: Any = None, weights: Any = None
+    ) -> Counter[str]:
+        from jpnb.training.incremental import PendingUpdates
+
+        with self._lock:
+            pending = self._pending
+            if pending is None or self._assigned:
+                pending = PendingUpdates(self.state_)
+            outcomes = pending.take(action, texts, labels, weights)
+            self._pending = pending
+            return outcomes
 
     def merge(self, *others: "Classifier") -> Self:
-        """Add other classifiers' counts to ours. Our settings stay."""
-        with CHANGING:
-            self._state = merge([self.state_, *(other.state_ for other in others)])
-        return self
+        """Add other classifiers' documents to ours, and tune again. Our settings stay.
 
-    def set_params(self, **changes: Any) -> Self:
-        """Change settings. A trained model follows at once, unless the change needs `fit`."""
-        with CHANGING:
-            self._has_new_settings = True
-            return super().set_params(**changes)
+        Parameters
+        ----------
+        *others : Classifier
+            They must count text as this one does.
+
+        Returns
+        -------
+        self
+        """
+        from jpnb.training.incremental import merge
+
+        states = [other.state_ for other in others]
+        with self._lock:
+            self._state = merge([self.state_, *states])
+        return self
 
     @property
     def state_(self) -> ModelState:
-        """The model as it stands, with every lesson and setting applied."""
-        if self._lessons or self._has_new_settings or self._state is None:
-            with CHANGING:
-                if self._lessons:
-                    self._state, self._lessons = self._lessons.settle(), None
+        """The fitted state, with every update and every assigned parameter applied."""
+        if self._pending or self._assigned or self._state is None:
+            with self._lock:
+                if self._pending:
+                    self._state, self._pending = self._pending.apply(), None
                 if self._state is None:
-                    self._state = ModelState.empty(self.but())
-                elif self._has_new_settings:
-                    self._state = self._state.adjusted(self.but())
-                self._has_new_settings = False
+                    self._state = ModelState.empty(with_files_read(Settings.of(self)))
+                elif self._assigned:
+                    from jpnb.training.adjust import adjust
+
+                    changes = {name: getattr(self, name) for name in self._assigned}
+                    self._state, self._assigned = adjust(self._state, changes), frozenset()
         return self._state
 
     # Answers
 
-    def classify(self, text: Content) -> Prediction:
-        """The answer for one text or mail."""
+    def classify(self, text: "Content | Row") -> Prediction:
+        """Return the answer for one document.
+
+        Parameters
+        ----------
+        text : str, Mail, bytes or email.message.Message
+            A text or a mail. For a model with feature columns, a dict of one row's cells.
+
+        Returns
+        -------
+        Prediction
+        """
         [prediction] = self.classify_all([text])
         if prediction.refusal:
             raise LimitError(prediction.refusal)
         return prediction
 
-    def classify_all(self, texts: Texts) -> Iterator[Prediction]:
-        """Stream an answer for each document. One past a limit is unsure, with a `refusal`."""
+    def classify_all(self, texts: Texts, *, why: int = 0) -> Iterator[Prediction]:
+        """Stream an answer for each document. One past a limit is unsure, with a `refusal`.
+
+        Parameters
+        ----------
+        texts : iterable, corpus, DataFrame or batch
+            The documents.
+        why : int, default 0
+            How many of its strongest words each answer should list as `why`.
+
+        Yields
+        ------
+        Prediction
+        """
         state = self.state_
-        for piece in encode_stream(texts, state.features.analyzer, self):
-            yield from predictions(state, piece)
+        for documents in encode_stream(texts, state.features.analyzer, state.requested):
+            scored = state.score(documents.batch)
+            answers = predictions(state, scored, documents.ids, documents.batch.refusals)
+            if why:
+                from jpnb.inspection.strongest import strongest_words
 
-    def predict(self, texts: Texts) -> NDArray[Any]:
-        """The best label of each text, sure or not."""
-        return self.classes_.take(self.predict_proba(texts).argmax(axis=1))
+                words = strongest_words(state, documents, scored, why)
+                answers = (replace(a, why=w) for a, w in zip(answers, words, strict=True))
+            yield from answers
 
-    def predict_proba(self, texts: Texts) -> Floats:
-        """A row for each text, and a column for each of `classes_`."""
-        return self._table(texts, lambda state, batch: state.score(batch).probabilities)
+    @accepting_texts_and_labels
+    def predict(self, X: Texts) -> NDArray[Any]:
+        """Return the best label of each document, sure or not.
 
-    def predict_log_proba(self, texts: Texts) -> Floats:
-        return log(self.predict_proba(texts))
+        Parameters
+        ----------
+        X : iterable, corpus, DataFrame or batch
+            The documents. Also called `texts`.
+        """
+        return self.classes_.take(self.predict_log_proba(X).argmax(axis=1))
+
+    @accepting_texts_and_labels
+    def predict_proba(self, X: Texts) -> Floats:
+        """Return probabilities: a row for each document, and a column for each of `classes_`.
+
+        Parameters
+        ----------
+        X : iterable, corpus, DataFrame or batch
+            The documents. Also called `texts`.
+        """
+        return np.exp(self.predict_log_proba(X))
+
+    @accepting_texts_and_labels
+    def predict_log_proba(self, X: Texts) -> Floats:
+        """Return the logarithms of `predict_proba`, finite even where it rounds to zero.
+
+        Parameters
+        ----------
+        X : iterable, corpus, DataFrame or batch
+            The documents. Also called `texts`.
+        """
+        return self._table(X, lambda state, batch: state.score(batch).log_probabilities)
 
     def log_scores(self, texts: Texts) -> Floats:
-        """ln of the model's own score, uncalibrated: the joint probability, or the χ² tail."""
+        """Return ln of the model's own score, uncalibrated: the joint probability, or the χ² tail.
+
+        Parameters
+        ----------
+        texts : iterable, corpus, DataFrame or batch
+            The documents.
+        """
         return self._table(texts, ModelState.log_scores)
 
     def _table(self, texts: Texts, compute: Callable[[ModelState, Batch], Floats]) -> Floats:
-        state = self._ready()
-        pieces = map(LabelledBatch.accepted, encode_stream(texts, state.features.analyzer, self))
-        tables = [compute(state, piece.batch) for piece in pieces]
-        return np.concatenate([np.empty((0, len(state.labels))), *tables])
+        state = self._fitted()
+        batches = encode_stream(texts, state.features.analyzer, state.requested)
+        tables = [compute(state, each.batch) for each in map(LabelledBatch.accepted, batches)]
+        return np.concatenate([np.empty((0, len(self.classes_))), *tables])
 
-    def score(self, texts: Texts, labels: Iterable[Label]) -> float:
-        """The share of texts whose best label is right."""
-        predicted, given = self.predict(texts).tolist(), list(labels)
+    @accepting_texts_and_labels
+    def score(
+        self, X: Texts, y: Iterable[Label], sample_weight: Iterable[float] | None = None
+    ) -> float:
+        """Return the share of documents whose best label is right.
+
+        Parameters
+        ----------
+        X : iterable, corpus, DataFrame or batch
+            The documents. Also called `texts`.
+        y : iterable
+            Their labels. 1, 1.0 and "1" are the same label. Also called `labels`.
+        sample_weight : iterable of float, optional
+            How much each counts.
+        """
+        predicted, given = self.predict(X).tolist(), list(map(as_label, column(y, "labels")))
         if not 0 < len(predicted) == len(given):
             raise JpnbError("Scoring needs some texts, and one label for each.")
-        return float(sum(map(operator.eq, predicted, given)) / len(given))
+        match = LabelMatcher(self.state_.labels)
+        right = [best == match(label) for best, label in zip(predicted, given, strict=True)]
+        return float(np.average(right, weights=None if sample_weight is None else [*sample_weight]))
 
-    def explain(self, text: Content, against: Label | None = None) -> "Explanation":
-        """The terms for the best label and for its rival, by default the runner-up."""
+    def explain(self, text: "Content | Row", against: Label | None = None) -> "Explanation":
+        """Return the evidence for a document's best label, and for a rival.
+
+        Parameters
+        ----------
+        text : str, Mail, bytes or email.message.Message
+            A text or a mail. For a model with feature columns, a dict of one row's cells.
+        against : label, optional
+            The rival. By default, the runner-up.
+
+        Returns
+        -------
+        Explanation
+        """
         from jpnb.inspection.explanation import explain
 
-        return explain(self._ready(), as_item(0, text).content, against)
+        state = self._fitted()
+        return explain(state, next(as_items([text], state.requested)).content, against)
 
     def tokenize(self, text: Content) -> list["Token"]:
-        """Each term of a text, in order, and why it is kept or dropped. Needs no training."""
+        """Return each term of a text, in order, and why it is kept or dropped.
+
+        Parameters
+        ----------
+        text : str, Mail, bytes or email.message.Message
+            A text or a mail. The classifier need not be trained.
+        """
         from jpnb.inspection.token_trace import tokenize
 
         return tokenize(self.state_, text)
 
     def encode(self, texts: Texts) -> Batch:
-        """Tokenize once. The batch stands in for the texts wherever they are counted alike."""
+        """Tokenize once, into a batch that stands in for the texts wherever they count alike.
+
+        Parameters
+        ----------
+        texts : iterable, corpus or DataFrame
+            The documents.
+        """
         features = self.state_.features if self.__sklearn_is_fitted__() else FeatureSpec.of(self)
-        return gather(texts, features.analyzer, self)
+        return gather(texts, features.analyzer, Settings.of(self))
 
     # The model itself
 
     @property
     def classes_(self) -> NDArray[Any]:
         """The labels, sorted."""
-        return np.array(self._ready().labels)
+        return np.array(self._fitted().labels)
 
     def vocabulary_report(
-        self, top: int | None = None, *, label: Label = None, against: Label = None
+        self, top: int | None = None, *, label: Label | None = None, against: Label | None = None
     ) -> "pd.DataFrame":
-        """Each label's terms, the most telling first, with their log-odds and counts."""
+        """Return each label's terms, the most telling first, with their log-odds and counts.
+
+        Parameters
+        ----------
+        top : int, optional
+            How many readable terms to list for each label. By default, every kept word and pair.
+        label : label, optional
+            The only label to list.
+        against : label, optional
+            The label to compare with, in place of all the rest.
+        """
         from jpnb.inspection.log_odds import log_odds_table
 
-        return log_odds_table(self._ready(), top=top, label=label, against=against)
+        return log_odds_table(self._fitted(), top=top, label=label, against=against)
 
     def info(self) -> dict[str, Any]:
-        """Labels, settings, thresholds, versions, and what tuning found."""
+        """Return the labels, settings, thresholds and versions, and what tuning measured."""
         from jpnb.inspection.info import describe
 
         return describe(self.state_)
 
     def save(self, path: StrPath, *, scoring_only: bool = False) -> None:
-        """Write the model. For `scoring_only`, leave out dropped terms and the ledger."""
-        store.save(self.state_.exported() if scoring_only else self.state_, path)
+        """Write the model.
 
-    def _ready(self) -> ModelState:
+        Parameters
+        ----------
+        path : str or Path
+            The file. It is replaced in one step.
+        scoring_only : bool, default False
+            Whether to leave out dropped terms, the ledger and the sample, so that it cannot learn.
+        """
         state = self.state_
-        if not state.labels:
-            raise NotTrainedError("The classifier is not trained yet. Call fit or learn first.")
+        if state.ledger is None and self.path_ and Path(path).resolve() == self.path_.resolve():
+            model_file.refuse_to_lose_documents(path)
+        model_file.save(state.for_scoring_only() if scoring_only else state, path)
+
+    def _fitted(self) -> ModelState:
+        state = self.state_ if self._state or self._pending else None
+        if state is None or not state.labels:
+            raise not_fitted("The classifier is not trained yet. Call fit or learn first.")
         return state
 
     def __sklearn_is_fitted__(self) -> bool:
-        return bool(self._lessons or (self._state and self._state.labels))
+        labels = (
+            self._pending.changes.labels if self._pending else self._state and self._state.labels
+        )
+        return bool(labels)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags
@@ -244,21 +506,54 @@ class Classifier(Estimator):
 
 
 def several(texts: Any) -> Any:
-    return [texts] if is_single(texts) or hasattr(texts, "content") else texts
+    return [texts] if is_single(texts) or isinstance(texts, dict) or is_document(texts) else texts
 
 
-def load(path: StrPath, *, analyzer: store.Function | None = None) -> Classifier:
-    """Open a saved model. One that was made with your own `analyzer` needs it again."""
-    return Classifier.from_state(store.load(path, analyzer))
+def is_document(given: object) -> bool:
+    return isinstance(given, tuple) and hasattr(given, "content")
+
+
+def load(
+    path: StrPath, *, analyzer: Function | None = None, scoring_only: bool = False
+) -> Classifier:
+    """Open a saved model.
+
+    Parameters
+    ----------
+    path : str or Path
+        The file, of this release's format or any earlier one.
+    analyzer : callable, optional
+        The function that the model was made with, if any: a file holds no code.
+    scoring_only : bool, default False
+        Whether to skip the ledger and the sample. That is quicker, but the model cannot learn.
+
+    Returns
+    -------
+    Classifier
+    """
+    classifier = Classifier.from_state(model_file.load(path, analyzer, scoring_only=scoring_only))
+    classifier.path_ = Path(path).absolute()
+    return classifier
 
 
 @contextmanager
 def edit(
-    path: StrPath, *, create: Classifier | None = None, analyzer: store.Function | None = None
+    path: StrPath, *, create: Classifier | None = None, analyzer: Function | None = None
 ) -> Iterator[Classifier]:
     """Load a model and save it afterwards, while other writers wait. An error saves nothing.
 
-    If there is no model at `path`, start from the classifier `create`.
+    Parameters
+    ----------
+    path : str or Path
+        The file.
+    create : Classifier, optional
+        What to start from if there is no such file.
+    analyzer : callable, optional
+        As for `load`.
+
+    Yields
+    ------
+    Classifier
     """
     if create is None and not Path(path).exists():
         raise JpnbError(

@@ -13,5 +13,5 @@ class EmptyCorpusError(JpnbError):
     """Sources that were to be learned from hold no document at all."""
 
 
-class NotTrainedError(JpnbError, AttributeError):
-    """Also an AttributeError, so that `hasattr(classifier, "classes_")` answers."""
+class JpnbWarning(UserWarning):
+    """The work was done, with a caveat that the user should know of."""

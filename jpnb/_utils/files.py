@@ -3,14 +3,40 @@
 import glob
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from jpnb.errors import JpnbError
 
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
 StrPath = str | os.PathLike[str]
+
+LOCK_RETRIES, LOCK_RETRY_SECONDS = 100, 0.05
+WITHHELD: ContextVar[int] = ContextVar("withheld", default=0)
+"""The permission bits that the files now being written must not have."""
+
+
+@contextmanager
+def as_private_as(paths: Iterable[StrPath | int | None]) -> Iterator[None]:
+    """Let nobody read what is written in this block unless they may read all of these files."""
+    withheld = WITHHELD.get()
+    for path in (each for each in paths if each is not None):
+        with suppress(OSError, ValueError):
+            mode = os.stat(path).st_mode  # noqa: PTH116 (it may be a descriptor)
+            if stat.S_ISREG(mode) or stat.S_ISDIR(mode):
+                withheld |= 0 if mode & stat.S_IRGRP else stat.S_IRWXG
+                withheld |= 0 if mode & stat.S_IROTH else stat.S_IRWXO
+    token = WITHHELD.set(withheld)
+    try:
+        yield
+    finally:
+        WITHHELD.reset(token)
 
 
 @contextmanager
@@ -18,13 +44,18 @@ def replacing(path: StrPath, *, private: bool = False) -> Iterator[BinaryIO]:
     """Yield a file beside `path` that takes its place once it is complete.
 
     A replaced file keeps its owner, group and mode. A new one is the owner's alone if `private`.
+    Any other file is also subject to `as_private_as`.
     """
     target = Path(path).resolve()
     exists = target.exists()
     if exists and not target.is_file():
         raise JpnbError(f"{path}: is not a regular file. Give the name of a file to write.")
+    # Renaming over a file ignores its mode, and so does root.
+    if exists and not target.stat().st_mode & 0o222:
+        raise JpnbError(f"{path}: is read-only, so it was not replaced. Make it writable first.")
+    withheld = 0 if private else WITHHELD.get()
     draft = target.with_name(f"{draft_prefix(target)}{os.urandom(6).hex()}.tmp")
-    mode = 0o600 if private or exists else 0o666
+    mode = 0o600 if private or exists else 0o666 & ~withheld
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
@@ -32,6 +63,7 @@ def replacing(path: StrPath, *, private: bool = False) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         if exists:
             copy_ownership(target, draft)
+            draft.chmod(stat.S_IMODE(draft.stat().st_mode) & ~withheld)
         draft.replace(target)
     except OSError as error:
         if error.filename not in (None, draft, str(draft)):
@@ -48,19 +80,16 @@ def replacing(path: StrPath, *, private: bool = False) -> Iterator[BinaryIO]:
 @contextmanager
 def locked(path: StrPath) -> Iterator[None]:
     """Wait for other writers of `path`. A thread that holds the lock may take it again."""
-    from filelock import FileLock
-
     target = Path(path).resolve()
     if target.is_dir() or not target.parent.is_dir():
         raise JpnbError(f"{path}: cannot be written. Name a file in a folder that exists.")
     lock_file = target.with_name(f".{target.name}.lock")
     if not os.access(target.parent, os.W_OK):
         raise JpnbError(f"{path}: cannot be written, as its folder is read-only to this user.")
-    with FileLock(lock_file, is_singleton=True) as lock:
+    with acquire(lock_file) as lock:
         if target.exists():
-            # Otherwise a run as root would lock the model's owner out.
             with suppress(OSError):
-                copy_ownership(target, lock_file)
+                share_lock(target, lock_file)
         # Only a writer that was killed leaves a draft behind.
         for draft in target.parent.glob(f"{glob.escape(draft_prefix(target))}{'?' * 12}.tmp"):
             draft.unlink(missing_ok=True)
@@ -71,6 +100,32 @@ def locked(path: StrPath) -> Iterator[None]:
             if lock.lock_counter == 1:
                 with suppress(OSError):
                     lock_file.unlink()
+
+
+def acquire(lock_file: Path) -> AbstractContextManager["BaseFileLock"]:
+    """Take the lock. Another user's new lock file is closed to us until they have shared it."""
+    from filelock import FileLock
+
+    lock, refusals = FileLock(lock_file, is_singleton=True), 0
+    while True:
+        try:
+            return lock.acquire()
+        except PermissionError as error:
+            refusals += 1
+            if refusals > LOCK_RETRIES:
+                raise JpnbError(
+                    f"{lock_file}: is another user's lock. Give the model a group that you share, "
+                    "and remove this file if nothing is writing the model."
+                ) from error
+            time.sleep(LOCK_RETRY_SECONDS)
+
+
+def share_lock(target: Path, lock_file: Path) -> None:
+    """Let the owner of `target` take its lock, and its group and others if they may read it."""
+    copy_ownership(target, lock_file)
+    # Locking needs write access, though replacing `target` needs it only to the folder.
+    readers = target.stat().st_mode & 0o444
+    lock_file.chmod(readers | readers >> 1)
 
 
 def draft_prefix(target: Path) -> str:

@@ -3,14 +3,16 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 import jpnb
+from jpnb._utils.files import StrPath, as_private_as
 from jpnb.cli.terminal import notice, prepare_streams
-from jpnb.errors import JpnbError
+from jpnb.errors import JpnbError, JpnbWarning
 
 COMMANDS = {
     "train": "build a model from labelled documents",
@@ -30,6 +32,7 @@ COMMANDS = {
     "info": "show a model's labels, settings and versions",
     "tokenize": "show how a text becomes terms",
 }
+STDIN = 0
 FAILURE, USAGE, INTERRUPTED, PIPE_CLOSED = 1, 2, 130, 141
 
 
@@ -90,7 +93,20 @@ def dispatch(arguments: list[str]) -> int | None:
         if hasattr(command, "on_usage_error"):
             return command.on_usage_error(error, arguments)
         raise
-    return command.run(options)
+    with as_private_as(input_files(options)), warnings.catch_warnings():
+        warnings.simplefilter("always", JpnbWarning)
+        warnings.showwarning = lambda message, *_, **__: notice(str(message))
+        return command.run(options)
+
+
+def input_files(options: argparse.Namespace) -> Iterator[StrPath | int]:
+    """Yield the models and the documents that a command reads. Its reports quote them."""
+    for name in ("model_file", "models", "sources", "test", "against"):
+        given = getattr(options, name, None) or []
+        for each in given if isinstance(given, list) else [given]:
+            # A source may be LABEL=PATH, and what is no file is passed over.
+            for path in (str(each), str(each).partition("=")[2]):
+                yield STDIN if path == "-" else path
 
 
 def overview() -> Parser:

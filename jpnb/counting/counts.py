@@ -10,6 +10,7 @@ import numpy as np
 from jpnb._utils.arrays import (
     Floats,
     Ints,
+    Mask,
     Matrix,
     bounds_of,
     gather_ranges,
@@ -20,7 +21,6 @@ from jpnb._utils.arrays import (
 )
 from jpnb._utils.labels import Label, label_codes, sorted_labels
 from jpnb.counting.batch import Batch
-from jpnb.errors import JpnbError
 from jpnb.text.terms import Terms
 
 
@@ -28,6 +28,7 @@ from jpnb.text.terms import Terms
 class Counts:
     """A sparse table. Term t has the cells `bounds[t]:bounds[t + 1]`, one for each label it has.
 
+    A term has no cell if only unlabelled text, or a copy that is set aside, holds it.
     The cells' arrays have the narrowest type that holds them, so do arithmetic on them in floats.
     """
 
@@ -44,17 +45,27 @@ class Counts:
     """For each cell, the term's occurrences."""
 
     @classmethod
-    def of(cls, batch: Batch, labels: Sequence[Label]) -> Self:
+    def of(cls, batch: Batch, labels: Sequence[Label], weights: Ints | None = None) -> Self:
         classes = sorted_labels(labels)
-        return cls.of_matrix(batch.terms, batch.matrix, label_codes(labels, classes), classes)
+        codes = label_codes(labels, classes)
+        return cls.of_matrix(batch.terms, batch.matrix, codes, classes, weights)
 
     @classmethod
     def of_matrix(
-        cls, terms: Terms, matrix: Matrix, codes: Ints, labels: tuple[Label, ...]
+        cls,
+        terms: Terms,
+        matrix: Matrix,
+        codes: Ints,
+        labels: tuple[Label, ...],
+        weights: Ints | None = None,
     ) -> Self:
+        """Count each row once, or as many times as its weight."""
         cells = matrix.columns.astype(np.int64) * len(labels) + codes.repeat(matrix.sizes)
-        documents = np.bincount(codes, minlength=len(labels))
-        return cls.of_cells(labels, documents, terms, cells, None, matrix.values)
+        documents = np.bincount(codes, weights, len(labels)).astype(np.int64)
+        if weights is None or (weights == 1).all():
+            return cls.of_cells(labels, documents, terms, cells, None, matrix.values)
+        df = weights.astype(np.int64).repeat(matrix.sizes)
+        return cls.of_cells(labels, documents, terms, cells, df, df * matrix.values)
 
     @classmethod
     def of_cells(
@@ -84,14 +95,16 @@ class Counts:
         )
 
     @classmethod
-    def empty(cls) -> Self:
+    def empty(cls, terms: Terms | None = None, labels: tuple[Label, ...] = ()) -> Self:
+        """Return counts of no document, which may yet list some terms and labels."""
         nothing = np.empty(0, dtype=np.int64)
-        terms = Terms.unnamed(nothing.astype(np.uint64))
-        return cls((), nothing, terms, bounds_of(nothing), nothing, nothing, nothing)
+        terms = Terms.unnamed(nothing.astype(np.uint64)) if terms is None else terms
+        documents, bounds = (np.zeros(n, dtype=np.int64) for n in (len(labels), len(terms) + 1))
+        return cls(labels, documents, terms, bounds, nothing, nothing, nothing)
 
     @classmethod
     def sum(cls, parts: Sequence[Self]) -> Self:
-        parts = [part for part in parts if part.labels]
+        parts = [part for part in parts if part.labels or len(part)]
         if len(parts) < 2:
             return parts[0] if parts else cls.empty()
         labels = sorted_labels(label for part in parts for label in part.labels)
@@ -108,26 +121,34 @@ class Counts:
         return self.sum([self, other])
 
     def __sub__(self, other: Self) -> Self:
-        """Take documents out. Every term and label keeps its place until `compact`."""
-        places, _ = locate(self.terms.ids, other.terms.ids)
+        """Take documents out. Every term and label keeps its place until `compact`.
+
+        Documents that were counted under earlier text rules may have other terms today. So no
+        count falls below zero, and no term stays in more documents than its label has.
+        """
+        places, is_known = locate(self.terms.ids, other.terms.ids)
         cells, found = locate(self.own_cells, other.cells(places, self.labels))
+        found &= is_known.take(other.owners)
+        cells = cells[found]
         documents, df, tf = self.documents.copy(), self.df.copy(), self.tf.copy()
-        if not found.all() or (df[cells] < other.df).any() or (tf[cells] < other.tf).any():
-            raise JpnbError("These documents are not in the counts. Train the model again.")
         documents[label_codes(other.labels, self.labels)] -= other.documents
-        df[cells] -= other.df
-        tf[cells] -= other.tf
+        df[cells] -= np.minimum(df[cells], other.df[found])
+        tf[cells] = np.maximum(tf[cells] - np.minimum(tf[cells], other.tf[found]), df[cells])
+        most = np.minimum(documents, np.iinfo(df.dtype).max).astype(df.dtype)
+        np.minimum(df, most.take(self.codes), out=df)
         return replace(self, documents=documents, df=df, tf=tf)
 
-    def compact(self) -> Self:
-        """Drop the cells, terms and labels that have no document left."""
-        filled, present = self.df > 0, self.documents > 0
+    def compact(self, labels: tuple[Label, ...], needed: Mask) -> Self:
+        """Keep just these labels, the filled cells, and the terms that are counted or `needed`."""
+        wanted = set(labels)
+        filled, present = self.df > 0, np.array([each in wanted for each in self.labels], bool)
         sizes = np.bincount(self.owners[filled], minlength=len(self))
+        places = (needed | (sizes > 0)).nonzero()[0]
         return type(self)(
-            tuple(label for label, kept in zip(self.labels, present, strict=True) if kept),
+            labels,
             self.documents[present],
-            self.terms.take(sizes.nonzero()[0]),
-            bounds_of(sizes[sizes > 0]),
+            self.terms.take(places),
+            bounds_of(sizes.take(places)),
             narrow(bounds_of(present).take(self.codes[filled])),
             self.df[filled],
             self.tf[filled],

@@ -2,15 +2,18 @@
 
 import sys
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from jpnb._utils.labels import Label, as_label
+import numpy as np
+
+from jpnb._utils.arrays import Ints
+from jpnb._utils.labels import Label, as_label, label_text
 from jpnb._utils.parallel import map_in_order
-from jpnb.counting.batch import Batch, encode
+from jpnb.counting.batch import Batch, Record, encode
 from jpnb.errors import JpnbError, LimitError
 from jpnb.mail import Mail
 from jpnb.settings import Settings
@@ -25,20 +28,24 @@ BATCH_CHARACTERS = 250_000
 DOCUMENT_OVERHEAD = 30
 # Most of a raw message is markup and transfer encoding.
 BYTES_PER_CHARACTER = 8
+MOST_WEIGHT = 1_000_000
 
 
 class Item(NamedTuple):
     id: Any
-    content: Content
+    content: "Content | Record"
     label: Label
+    weight: int = 1
 
 
 class LabelledBatch(NamedTuple):
-    """A batch, with the id and the label of each of its rows."""
+    """A batch, with the id, label, weight and content of each of its rows."""
 
     batch: Batch
     ids: list[Any]
     labels: list[Label]
+    weights: Ints
+    contents: list["Content | Record"]
 
     def accepted(self) -> "LabelledBatch":
         for row, reason in self.batch.refusals.items():
@@ -52,13 +59,17 @@ def is_single(given: object) -> bool:
     return isinstance(given, kinds)
 
 
+def is_missing(cell: object) -> bool:
+    """pandas reads an empty cell as NaN or NA."""
+    return cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "<NA>"))
+
+
 def as_item(index: int, given: Any) -> Item:
     if is_single(given):
         return Item(index, given, None)
     if hasattr(given, "content") and hasattr(given, "label"):
         return Item(given.id, given.content, given.label)
-    # pandas reads an empty cell as NaN or NA.
-    if given is None or str(given) in ("nan", "<NA>"):
+    if is_missing(given):
         return Item(index, "", None)
     raise JpnbError(
         f"Document {index} is {type(given).__name__}, not a text or a mail. "
@@ -68,6 +79,10 @@ def as_item(index: int, given: Any) -> Item:
 
 def column(given: Any, name: str) -> Iterable[Any]:
     """Refuse what would iterate as something else: a string's characters, a table's headings."""
+    if hasattr(given, "__array__") and not isinstance(given, Iterable):
+        given = np.asarray(given)
+    if hasattr(given, "to_pylist"):  # Arrow's arrays iterate as scalars of its own.
+        return list(given.to_pylist())
     shape: tuple[int, ...] = getattr(given, "shape", ())
     if len(shape) == 2 and shape[1] == 1:
         return list(getattr(given, "values", given)[:, 0])
@@ -84,17 +99,105 @@ def column(given: Any, name: str) -> Iterable[Any]:
     return given
 
 
-def with_labels(items: Iterator[Item], labels: Iterable[Any] | None) -> Iterator[Item]:
-    """Without `labels`, the documents must bring their own."""
+def one_for_each(items: Iterable[Item], values: Any, name: str) -> Iterator[tuple[Item, Any]]:
     missing = object()
-    given = iter(() if labels is None else column(labels, "labels"))
+    given = iter(column(values, f"{name}s"))
     for item in items:
-        label = item.label if labels is None else next(given, missing)
-        if label is missing:
-            raise JpnbError("There are more texts than labels. Give one label for each text.")
-        yield Item(item.id, item.content, as_label(label))
+        if (value := next(given, missing)) is missing:
+            raise JpnbError(f"There are more texts than {name}s. Give one {name} for each text.")
+        yield item, value
     if not isinstance(given, repeat) and next(given, missing) is not missing:
-        raise JpnbError("There are more labels than texts. Give one label for each text.")
+        raise JpnbError(f"There are more {name}s than texts. Give one {name} for each text.")
+
+
+def with_labels(items: Iterable[Item], labels: Iterable[Any] | None) -> Iterator[Item]:
+    """Pair each document with its label. Without `labels`, they must bring their own."""
+    pairs = (
+        ((i, i.label) for i in items) if labels is None else one_for_each(items, labels, "label")
+    )
+    return (Item(item.id, item.content, as_label(label)) for item, label in pairs)
+
+
+def with_weights(items: Iterable[Item], weights: Any) -> Iterator[Item]:
+    """Pair each document with its weight, and leave out those that weigh nothing."""
+    for item, weight in one_for_each(items, weights, "sample weight"):
+        weight = weight.item() if isinstance(weight, np.generic) else weight
+        if not (isinstance(weight, int | float) and 0 <= weight <= MOST_WEIGHT and weight % 1 == 0):
+            raise JpnbError(
+                f"A sample weight cannot be {weight!r}. A document counts that many times, so "
+                f"give whole numbers from 0 to {MOST_WEIGHT:,}: multiply and round yours."
+            )
+        if weight:
+            yield item._replace(weight=int(weight))
+
+
+def as_items(texts: Texts, settings: Settings, *, with_own_labels: bool = False) -> Iterator[Item]:
+    """Return the documents, each with its values of the model's feature columns."""
+    if isinstance(texts, Batch):
+        return (Item(row, "", None) for row in range(len(texts)))
+    given = table_rows(texts, settings, with_own_labels) or column(texts, "texts")
+    rows = (
+        row_of(at, each, settings) if isinstance(each, dict) else each
+        for at, each in enumerate(given)
+    )
+    if not settings.feature_columns:
+        return (as_item(index, each) for index, each in enumerate(rows))
+    return (with_columns(as_item(i, each), each, settings) for i, each in enumerate(rows))
+
+
+def table_rows(table: Any, settings: Settings, with_own_labels: bool) -> Iterator[Any] | None:
+    """Return a document for each row of a corpus or a DataFrame, or None for anything else."""
+    if isinstance(table, list | Iterator):
+        return None
+    from jpnb.sources import Corpus, Document, is_frame, read_documents
+
+    if isinstance(table, Corpus):
+        columns = table.columns.items()
+        cells = ({name: each[row] for name, each in columns} for row in range(len(table)))
+        return map(Document, table.ids, table.texts, table.labels, cells)
+    if not is_frame(table):
+        return None
+    names = [str(name) for name in getattr(table, "column_names", None) or table.columns]
+    others = [name for name in names if name not in settings.feature_columns]
+    return read_documents(
+        table,
+        text_column=others if len(others) == 1 else settings.text_columns or None,
+        columns=settings.feature_columns,
+        labelled=with_own_labels,
+        keep_empty_rows=True,
+    )
+
+
+def row_of(index: int, cells: dict[str, Any], settings: Settings) -> Any:
+    """Return the document for one row that is given as a dict."""
+    from jpnb.sources import Document
+
+    cells = {name: "" if is_missing(cell) else cell for name, cell in cells.items()}
+    names = settings.text_columns or [
+        name for name in cells if name not in settings.feature_columns
+    ]
+    if (
+        not names
+        or any(n not in cells for n in names)
+        or (len(names) > 1 and not settings.text_columns)
+    ):
+        wanted = list(settings.text_columns) or "one text"
+        raise JpnbError(
+            f"Document {index} has {list(cells)}. Give {wanted}, and the feature columns."
+        )
+    return Document(index, "\n\n".join(filter(None, (str(cells[n]) for n in names))), None, cells)
+
+
+def with_columns(item: Item, document: Any, settings: Settings) -> Item:
+    cells = getattr(document, "columns", {})
+    if missing := [name for name in settings.feature_columns if name not in cells]:
+        raise JpnbError(
+            f"The model also reads the column {missing[0]!r}, which document {item.id} lacks. Give "
+            f"a table that has it, or read one with columns={list(settings.feature_columns)}."
+        )
+    assert not isinstance(item.content, Record)
+    values = [label_text(cells[name]) for name in settings.feature_columns]
+    return item._replace(content=Record(item.content, values))
 
 
 def encode_stream(
@@ -103,37 +206,54 @@ def encode_stream(
     settings: Settings,
     *,
     labels: Iterable[Any] | None = None,
+    weights: Iterable[Any] | None = None,
     labelled: bool = False,
     to_count: bool = False,
+    to_score: bool | None = None,
+    prepare: Callable[[Iterator[Item]], Iterator[Item]] = iter,
 ) -> Iterator[LabelledBatch]:
-    if hasattr(texts, "texts"):  # A corpus.
-        texts = map(Item, *(getattr(texts, name) for name in ("ids", "texts", "labels")))
-    contents = [""] * len(texts) if isinstance(texts, Batch) else column(texts, "texts")
-    items = (as_item(index, given) for index, given in enumerate(contents))
-    stream = with_labels(items, labels) if labelled else items
+    """Tokenize documents in batches, on workers if there are many.
+
+    Parameters
+    ----------
+    labelled
+        Whether each document needs a label: its own, or one of `labels`.
+    to_count, to_score
+        What the batches are for. By default, just one of the two.
+    prepare
+        May replace documents before they are tokenized.
+    """
+    items = as_items(texts, settings, with_own_labels=labelled and labels is None)
+    if labelled:
+        items = with_labels(items, labels)
+    if weights is not None:
+        items = with_weights(items, weights)
     if isinstance(texts, Batch):
         check_counted_alike(texts, analyzer, to_count)
-        yield piece(texts, list(stream))
+        rows = list(items)
+        if len(rows) < len(texts):
+            texts = texts.take(np.array([item.id for item in rows], dtype=np.intp))
+        yield labelled_batch(texts, rows)
         return
     waiting: deque[list[Item]] = deque()
 
-    def jobs() -> Iterator[list[Content]]:
-        for chunk in chunks(stream):
+    def jobs() -> Iterator[list["Content | Record"]]:
+        for chunk in chunks(prepare(items)):
             waiting.append(chunk)
             yield [item.content for item in chunk]
 
-    work = partial(encode, analyzer, to_count=to_count)
+    to_score = not to_count if to_score is None else to_score
+    work = partial(encode, analyzer, to_count=to_count, to_score=to_score)
     # A user's own analyzer may not survive pickling, or may depend on this process's state.
     where = (1, None) if analyzer.function else (settings.workers, settings.client)
     for batch in map_in_order(work, jobs(), *where):
-        yield piece(batch, waiting.popleft())
+        yield labelled_batch(batch, waiting.popleft())
 
 
 def gather(texts: Texts, analyzer: Analyzer, settings: Settings) -> Batch:
-    """All the texts as one batch."""
-    batches = [
-        each.accepted().batch for each in encode_stream(texts, analyzer, settings, to_count=True)
-    ]
+    """Return all the texts as one batch, fit both for counting and for scoring."""
+    stream = encode_stream(texts, analyzer, settings, to_count=True, to_score=True)
+    batches = [each.accepted().batch for each in stream]
     return replace(Batch.concatenate(batches or [encode(analyzer, [])]), analyzer=analyzer)
 
 
@@ -147,8 +267,15 @@ def check_counted_alike(batch: Batch, analyzer: Analyzer, to_count: bool) -> Non
         )
 
 
-def piece(batch: Batch, items: list[Item]) -> LabelledBatch:
-    return LabelledBatch(batch, [item.id for item in items], [item.label for item in items])
+def labelled_batch(batch: Batch, items: list[Item]) -> LabelledBatch:
+    weights = np.array([item.weight for item in items], dtype=np.int64)
+    return LabelledBatch(
+        batch,
+        [item.id for item in items],
+        [i.label for i in items],
+        weights,
+        [i.content for i in items],
+    )
 
 
 def chunks(items: Iterator[Item]) -> Iterator[list[Item]]:
@@ -164,7 +291,9 @@ def chunks(items: Iterator[Item]) -> Iterator[list[Item]]:
         yield chunk
 
 
-def characters_in(content: Content) -> int:
+def characters_in(content: "Content | Record") -> int:
+    if isinstance(content, Record):
+        content = content.content
     if isinstance(content, str):
         return len(content)
     if isinstance(content, Mail):

@@ -47,6 +47,8 @@ class HeldOut(NamedTuple):
     """A row for each label: the calibrated words, the prior, and the groups before this one."""
     score_without: Callable[[Ints], Floats]
     """Give some of `places`, to get their words' logits from a model trained without them all."""
+    log_prior: Floats
+    """For each label. Both kinds of logits above include it."""
 
 
 class Tuned(NamedTuple):
@@ -74,9 +76,10 @@ class Group(ABC):
         is_spam: Mask,
         tables: Json,
         weights: Json,
+        log_prior: Floats,
     ) -> None:
         self.settings, self.labels, self.is_spam = settings, labels, is_spam
-        self.tables, self.weights = tables, weights
+        self.tables, self.weights, self.log_prior = tables, weights, log_prior
 
     @classmethod
     def tabulate(cls, examples: Examples, settings: Settings) -> Json:
@@ -92,6 +95,10 @@ class Group(ABC):
     def fold_key(facts: Json) -> str | None:
         """Return what makes documents share a fold, such as their sender."""
         return None
+
+    def is_sound(self) -> bool:
+        """Tell whether tables and weights that came from a file can be used. It may also raise."""
+        return True
 
     @abstractmethod
     def findings(self, facts: Json, logits: Floats, passages: dict[str, Floats]) -> list[Finding]:

@@ -39,13 +39,14 @@ def explanation_html(explanation: Explanation) -> str:
         if room > 0:
             pieces.append(tinted(text[:room], shade))
         room -= len(text)
-    remainder = ", ".join(f"{name} {value:+.2f}" for name, value in explanation.remainder.items())
+    whole, parts = explanation.by_phrase(), explanation.groups | explanation.remainder
+    remainder = ", ".join(f"{name} {value:+.2f}" for name, value in parts.items())
     return (
         f'<div lang="ja"><p><b>{label}</b> {prediction.probability:.3f}'
         f"{' (unsure)' if prediction.unsure else ''}, against {rival}</p>"
         f'<p style="white-space:pre-wrap;line-height:1.8">{"".join(pieces)}{"…" * (room < 0)}</p>'
         '<div style="display:flex;gap:2em;align-items:start;flex-wrap:wrap">'
-        f"{term_table(f'for {label}', explanation.supporting(SHOWN_TERMS))}"
-        f"{term_table(f'for {rival}', explanation.opposing(SHOWN_TERMS))}</div>"
-        f"<p>Score {explanation.score:+.2f}, with {remainder}.</p></div>"
+        f"{term_table(f'for {label}', whole.supporting(SHOWN_TERMS))}"
+        f"{term_table(f'for {rival}', whole.opposing(SHOWN_TERMS))}</div>"
+        f"<p>Score {explanation.score:+.2f}: {remainder}.</p></div>"
     )

@@ -4,7 +4,7 @@ from typing import Any
 
 import jpnb
 from jpnb.persistence.container import FORMAT_VERSION
-from jpnb.persistence.model_file import name_of, plain
+from jpnb.persistence.header import name_of, settings_as_json
 from jpnb.scoring.state import ModelState
 from jpnb.text import RULES_VERSION
 from jpnb.text.dictionary import SYSTEM_DICTIONARY
@@ -12,29 +12,50 @@ from jpnb.text.dictionary import SYSTEM_DICTIONARY
 
 def describe(state: ModelState) -> dict[str, Any]:
     settings, tuning, calibration = state.settings, state.tuning, state.calibration
-    shown = settings.as_dict() | {
-        "characters": state.features.analyzer.characters,
-        "stop_pos": state.features.lists.stop_pos,
-        "analyzer": settings.analyzer and name_of(settings.analyzer),
-    }
+    analyzer = state.features.analyzer
+    in_force = settings.but(characters=analyzer.characters, stop_pos=state.features.lists.stop_pos)
+    user_words = len(analyzer.dictionary.entries) + len(analyzer.dictionary.compiled)
+    counted = dict(zip(state.labels, state.counts.documents.tolist(), strict=True))
+    labels = counted if state.ledger is None else counted | state.ledger.documents()
     return {
         "model": settings.model,
-        "documents": int(state.counts.documents.sum()),
-        "labels": dict(zip(state.labels, state.counts.documents.tolist(), strict=True)),
+        "documents": sum(labels.values()),
+        "labels": labels,
+        "copies_set_aside": sum(labels.values()) - sum(counted.values()),
+        "unlabelled": len(state.unlabelled.batch) if state.unlabelled else 0,
         "thresholds": state.thresholds,
         "terms": {str(reason): count for reason, count in state.funnel().items()},
-        "settings": {k: plain(v) for k, v in shown.items() if k not in ("workers", "client")},
+        "settings": settings_as_json(in_force)
+        | {
+            "user_dict": user_words or None,
+            "analyzer": settings.analyzer and name_of(settings.analyzer),
+        },
         "tuned": tuning is not None,
         "tuned_settings": sorted(settings.differences(state.requested)) if tuning else [],
-        "held_out": tuning and {"accuracy": tuning.accuracy, "documents": tuning.documents},
-        "candidates": tuning.rivals if tuning else {},
+        **figures(state),
         "calibration": calibration and {"scale": calibration.scale, "power": calibration.power},
-        "can_learn": state.ledger is not None and not state.model.needs_documents,
-        "changes_since_training": state.learned,
+        "can_learn": state.can_learn,
+        "changes_since_training": state.history.learned,
+        "changes_since_tuning": state.history.changes_since_tuning,
         "versions": {
             "jpnb": jpnb.__version__,
             "format": FORMAT_VERSION,
             "dictionary": SYSTEM_DICTIONARY,
             "text_rules": RULES_VERSION,
         },
+    }
+
+
+def figures(state: ModelState) -> dict[str, Any]:
+    """Return what was measured on held-out folds, if it was measured on the model as it is now."""
+    tuning = None if state.history.changes_since_tuning else state.tuning
+    if tuning is None:
+        return {"held_out": None, "candidates": {}, "expected": {}, "coverage": None}
+    is_own_threshold = all(state.thresholds[s] == tuning.spam_threshold for s in state.spam_labels)
+    coverage = tuning.coverage if state.settings.thresholds is None else None
+    return {
+        "held_out": {"accuracy": tuning.accuracy, "documents": tuning.documents},
+        "candidates": tuning.rivals,
+        "expected": tuning.rates if is_own_threshold else {},
+        "coverage": coverage and coverage._asdict(),
     }

@@ -7,46 +7,19 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from jpnb._utils.arrays import Floats, Ints, Mask, Matrix, sum_ranges
+from jpnb._utils.arrays import Floats, Ints, Matrix, sum_ranges
 from jpnb.counting.counts import Counts
 from jpnb.errors import JpnbError
+from jpnb.models.lookup import Lookup as Lookup
 from jpnb.settings import Settings
-from jpnb.text.terms import TOP_BIT
 from jpnb.vocabulary.measures import unevenness
 
 Summary = dict[str, NDArray[Any]]
 Examples = Callable[[], tuple[Matrix, Ints]]
 """Gives the training documents, with a column for each term of the vocabulary, and label codes."""
 
-# The most weights that are held at once, however many labels there are.
-MOST_WEIGHTS = 1 << 21
 # Evidence is summed in slices that fit the processor's cache.
 MOST_EVIDENCE = 1 << 17
-
-
-class Lookup(NamedTuple):
-    """Documents to score, reduced to the terms that the model knows."""
-
-    terms: Counts
-    documents: Matrix
-
-    def has_word(self) -> Mask:
-        """Which documents have a known term other than runs of characters, which sort last."""
-        documents, ids = self.documents, self.terms.terms.ids
-        found = documents.sizes > 0
-        if len(ids) and ids[-1] >= TOP_BIT:
-            found &= ids.take(documents.columns.take(documents.bounds[:-1], mode="clip")) < TOP_BIT
-        return found
-
-    def blocks(self) -> Iterator["Lookup"]:
-        count = len(self.terms) * len(self.terms.labels) // MOST_WEIGHTS + 1
-        if count == 1:
-            yield self
-            return
-        for places in np.array_split(np.arange(len(self.terms)), count):
-            chosen = np.zeros(len(self.terms), dtype=bool)
-            chosen[places] = True
-            yield Lookup(self.terms.take(places), self.documents.keep(chosen))
 
 
 class Totals(NamedTuple):

@@ -1,12 +1,43 @@
 """Finding a batch's terms in a model's vocabulary."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
-from jpnb._utils.arrays import Ints, locate
+from jpnb._utils.arrays import Ints, Mask, Matrix, locate
 from jpnb.counting.batch import Batch
 from jpnb.counting.counts import Counts
-from jpnb.models.base import Lookup
+from jpnb.text.terms import TOP_BIT
 from jpnb.vocabulary.selection import Reason
+
+# The most weights that are held at once, however many labels there are.
+MOST_WEIGHTS = 1 << 21
+
+
+class Lookup(NamedTuple):
+    """Documents to score, reduced to the terms that the model knows."""
+
+    terms: Counts
+    documents: Matrix
+
+    def has_word(self) -> Mask:
+        """Which documents have a known term other than runs of characters, which sort last."""
+        documents, ids = self.documents, self.terms.terms.ids
+        found = documents.sizes > 0
+        if len(ids) and ids[-1] >= TOP_BIT:
+            found &= ids.take(documents.columns.take(documents.bounds[:-1], mode="clip")) < TOP_BIT
+        return found
+
+    def blocks(self) -> Iterator["Lookup"]:
+        count = len(self.terms) * len(self.terms.labels) // MOST_WEIGHTS + 1
+        if count == 1:
+            yield self
+            return
+        for places in np.array_split(np.arange(len(self.terms)), count):
+            chosen = np.zeros(len(self.terms), dtype=bool)
+            chosen[places] = True
+            yield Lookup(self.terms.take(places), self.documents.keep(chosen))
 
 
 def look_up(batch: Batch, counts: Counts, reasons: Ints) -> Lookup:

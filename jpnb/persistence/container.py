@@ -1,35 +1,45 @@
 """The model file's bytes: JSON, plain arrays and a checksum. Nothing in it can run."""
 
 import json
+import math
+import os
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh3_64, xxh3_64_intdigest
+from xxhash import xxh3_64
 
 from jpnb._utils.files import StrPath
 from jpnb.errors import JpnbError
 
 MAGIC = b"\x89JPNB\r\n\x1a"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 PREFIX = struct.Struct("<8sII")
 """The magic, the format version, and the size of the JSON."""
 CHECKSUM = struct.Struct("<Q")
 ALIGNMENT = 8
-DTYPES = ("|i1", "|u1", "<i2", "<i4", "<i8", "<u8", "<f4", "<f8")
+DTYPES = ("|i1", "|u1", "<i2", "<i4", "<i8", "<u8", "<f2", "<f4", "<f8")
 
 Arrays = dict[str, NDArray[Any]]
 
 
-def write(file: BinaryIO, header: dict[str, Any], arrays: Arrays) -> None:
+class Part(NamedTuple):
+    """A file is one or more of these. Each ends in a checksum of all that came before it."""
+
+    header: dict[str, Any]
+    arrays: Arrays
+
+
+def write(file: BinaryIO, parts: Sequence[Part]) -> None:
     checksum = xxh3_64()
-    for block in blocks(header, arrays):
-        checksum.update(block)
-        file.write(block)
-    file.write(CHECKSUM.pack(checksum.intdigest()))
+    for number, (header, arrays) in enumerate(parts, 1):
+        for block in blocks(header | {"continued": number < len(parts)}, arrays):
+            checksum.update(block)
+            file.write(block)
+        file.write(CHECKSUM.pack(checksum.intdigest()))
 
 
 def blocks(header: dict[str, Any], arrays: Arrays) -> Iterator[Any]:
@@ -46,44 +56,64 @@ def blocks(header: dict[str, Any], arrays: Arrays) -> Iterator[Any]:
         yield bytes(-array.nbytes % ALIGNMENT)
 
 
-def read(path: StrPath) -> tuple[dict[str, Any], Arrays]:
-    """Read, not mapped: a long-lived process must survive a `cp` over its model."""
+def read(path: StrPath, *, first_only: bool = False) -> tuple[int, list[Part]]:
+    """Return the format version and the parts.
+
+    Read, not mapped: a long-lived process must survive a `cp` over its model.
+    """
     try:
         with Path(path).open("rb") as file:
-            size = check_prefix(path, file.read(PREFIX.size))
+            version = check_prefix(path, file.read(PREFIX.size))
             file.seek(0)
-            data = np.fromfile(file, dtype=np.uint8)
+            checksum = xxh3_64()
+            parts = [read_part(path, file, checksum)]
+            while parts[-1].header.pop("continued", False):
+                if first_only:
+                    return version, parts
+                parts.append(read_part(path, file, checksum))
+            if file.read(1):
+                raise damaged(path)
     except OSError as error:
         is_barred = isinstance(error, PermissionError)
         remedy = "A new model is private: set its group and mode" if is_barred else "Check the path"
         raise JpnbError(f"{path}: cannot be read ({error.strerror}). {remedy}.") from error
-    body, checksum = data[: -CHECKSUM.size], data[-CHECKSUM.size :]
-    if checksum.tobytes() != CHECKSUM.pack(xxh3_64_intdigest(body.data)):
-        raise damaged(path)
-    start = PREFIX.size + size
-    header = json.loads(body[PREFIX.size : start].tobytes())
-    arrays = {}
-    for name, dtype, shape in header.pop("arrays"):
-        if dtype not in DTYPES or min(shape) < 0:
+    return version, parts
+
+
+def read_part(path: StrPath, file: BinaryIO, checksum: xxh3_64) -> Part:
+    def take(size: int) -> NDArray[np.uint8]:
+        if not 0 <= size <= os.fstat(file.fileno()).st_size - file.tell():
             raise damaged(path)
-        arrays[name] = np.ndarray(shape, dtype, body, start)
-        start += arrays[name].nbytes + -arrays[name].nbytes % ALIGNMENT
-    return header, arrays
+        data = np.empty(size, dtype=np.uint8)
+        file.readinto(data.data)  # type: ignore[attr-defined]
+        checksum.update(data.data)
+        return data
+
+    _, _, size = PREFIX.unpack(take(PREFIX.size).data)
+    header, arrays = json.loads(take(size).tobytes()), {}
+    for name, dtype, shape in header.pop("arrays"):
+        if dtype not in DTYPES or not all(type(n) is int and n >= 0 for n in shape):
+            raise damaged(path)
+        size = math.prod(shape) * np.dtype(dtype).itemsize
+        arrays[name] = np.ndarray(shape, dtype, take(size + -size % ALIGNMENT))
+    if file.read(CHECKSUM.size) != CHECKSUM.pack(checksum.intdigest()):
+        raise damaged(path)
+    return Part(header, arrays)
 
 
 def check_prefix(path: StrPath, prefix: bytes) -> int:
-    """The size of the JSON."""
+    """Return the format version."""
     if not prefix.startswith(MAGIC):
         raise JpnbError(f"{path}: is not a jpnb model. Give a model that `jpnb train` made.")
     if len(prefix) < PREFIX.size:
         raise damaged(path)
-    _, version, size = PREFIX.unpack(prefix)
+    _, version, _ = PREFIX.unpack(prefix)
     if version > FORMAT_VERSION:
         raise JpnbError(
             f"{path}: has format version {version}, which is newer than this jpnb reads "
             f"({FORMAT_VERSION}). Upgrade jpnb."
         )
-    return int(size)
+    return int(version)
 
 
 def is_model(path: StrPath) -> bool:

@@ -1,22 +1,22 @@
 """Settings, with their files read: how text becomes terms, and which terms are listed."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
 from jpnb.models import model_class
-from jpnb.settings import CLOSING_WORDS, Settings, WordList, check_choice
+from jpnb.scoring.word_lists import listed, stopwords_of, with_files_read
+from jpnb.settings import CLOSING_WORDS, Settings, TermParameters, check_choice
 from jpnb.text.analyzer import Analyzer
 from jpnb.text.clean import clean
 from jpnb.text.dictionary import UserDictionary
-from jpnb.text.stopwords import DEFAULT_STOP_POS, PARTS_OF_SPEECH, list_entries, make_stoplist
+from jpnb.text.stopwords import DEFAULT_STOP_POS, PARTS_OF_SPEECH, make_stoplist, read_list
 from jpnb.text.words import NUMBER
 from jpnb.vocabulary.selection import Lemmas, WordLists
 
 FEATURE_SETTINGS = {
-    *("stopwords", "default_stopwords", "stop_pos", "keep", "vocabulary"),
-    *("pairs", "closing_words", "characters", "user_dict", "analyzer"),
+    *("stopwords", "stop_containing", "default_stopwords", "stop_pos", "keep", "vocabulary"),
+    *("pairs", "closing_words", "characters", "user_dict", "synonyms", "analyzer"),
 }
 
 
@@ -26,37 +26,52 @@ class FeatureSpec:
     lists: WordLists
 
     @classmethod
-    def of(cls, settings: Settings, dictionary: UserDictionary | None = None) -> Self:
-        stop, keep = list_entries(settings.stopwords), list_entries(settings.keep)
-        fixed = None if settings.vocabulary is None else list_entries(settings.vocabulary)
+    def of(cls, parameters: TermParameters) -> Self:
+        settings = with_files_read(Settings.of(parameters))
+        stop, keep = stopwords_of(settings), listed(settings.keep)
+        containing = listed(settings.stop_containing)
+        fixed = None if settings.vocabulary is None else listed(settings.vocabulary)
         if settings.analyzer is not None:
             names = None if fixed is None else verbatim(fixed)
-            lists = WordLists(frozenset(stop), frozenset(), verbatim(keep), names)
+            lists = WordLists(
+                frozenset(stop), frozenset(), verbatim(keep), names, frozenset(containing)
+            )
             return cls(Analyzer(pairs=False, function=settings.analyzer), lists)
 
-        if dictionary is None:
-            dictionary = UserDictionary.read(listed(settings.user_dict))
+        dictionary = settings.user_dict or UserDictionary()
+        synonyms = tuple(map(tuple, listed(settings.synonyms)))
         if settings.default_stopwords:
-            stop += list_entries("general")
-        stoplist = make_stoplist(stop, dictionary)
+            stop += read_list("general")
+        stoplist = make_stoplist(stop, dictionary, synonyms)
         wanted = set(map(clean, keep + (fixed or [])))
         phrases = tuple(phrase for phrase in stoplist.phrases if phrase not in wanted)
         analyzer = Analyzer(
-            settings.pairs,
-            CLOSING_WORDS if settings.closing_words is None else int(settings.closing_words),
-            uses_characters(settings),
-            phrases,
-            dictionary,
+            pairs=settings.pairs,
+            closing_words=CLOSING_WORDS
+            if settings.closing_words is None
+            else int(settings.closing_words),
+            characters=uses_characters(settings),
+            phrases=phrases,
+            dictionary=dictionary,
+            synonyms=synonyms,
         )
         names = None if fixed is None else term_names(fixed, analyzer)
-        lists = WordLists(stoplist.lemmas, stopped_pos(settings), term_names(keep, analyzer), names)
+        lists = WordLists(
+            stoplist.lemmas,
+            stopped_pos(settings),
+            term_names(keep, analyzer),
+            names,
+            make_stoplist(containing, dictionary, synonyms).lemmas,
+        )
         return cls(analyzer, lists)
 
 
 def uses_characters(settings: Settings) -> bool:
     if settings.characters is not None:
         return settings.characters
-    return settings.model == "auto" or model_class(settings.model).needs_documents
+    if settings.model == "auto" or settings.keywords:
+        return True
+    return model_class(settings.model).needs_documents
 
 
 def stopped_pos(settings: Settings) -> frozenset[str]:
@@ -65,14 +80,6 @@ def stopped_pos(settings: Settings) -> frozenset[str]:
     for pos in listed(settings.stop_pos):
         check_choice("A part of speech", pos, PARTS_OF_SPEECH)
     return frozenset(map(str, listed(settings.stop_pos)))
-
-
-def listed(given: WordList) -> list[str]:
-    """One name or several, as a list."""
-    if given is None:
-        return []
-    several = isinstance(given, Iterable) and not isinstance(given, str)
-    return list(map(str, given)) if several else [str(given)]  # type: ignore[arg-type]
 
 
 def verbatim(entries: list[str]) -> Lemmas:

@@ -1,6 +1,7 @@
-"""A trained model: counts, a view of them, and how that view scores a batch. It never changes."""
+"""A model's fitted state: counts, a view of them, and how that view scores a batch."""
 
-from dataclasses import dataclass, replace
+import math
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -11,132 +12,127 @@ from jpnb._utils.labels import Label
 from jpnb.counting.batch import Batch
 from jpnb.counting.counts import Counts
 from jpnb.counting.ledger import Ledger
+from jpnb.counting.reservoir import Kept, Reservoir
 from jpnb.errors import JpnbError
+from jpnb.evidence import GROUP_NAMES, group_class
+from jpnb.evidence.base import Finding, Group, Json
 from jpnb.models import model_class
 from jpnb.models.base import Model, Totals
-from jpnb.models.lookup import look_up
+from jpnb.models.lookup import Lookup, look_up
 from jpnb.scoring.calibration import CAUTIOUS, Calibration, log_softmax
-from jpnb.scoring.defaults import Tuning, resolve
-from jpnb.scoring.features import FEATURE_SETTINGS, FeatureSpec
-from jpnb.scoring.prior import log_prior, prior_weights
+from jpnb.scoring.defaults import Fallback, Tuning, resolve
+from jpnb.scoring.features import FeatureSpec
+from jpnb.scoring.prior import are_class_numbers, log_prior, prior_weights
 from jpnb.scoring.thresholds import (
     CAUTIOUS_SPAM_THRESHOLD,
+    NEVER,
     check_named_labels,
     spam_labels,
+    spam_mask,
     thresholds_for,
 )
 from jpnb.settings import Settings
-from jpnb.vocabulary.selection import Reason, kept_places, select
+from jpnb.vocabulary.selection import Reason, kept_places
 
 # Until two labels have this many documents, every answer is unsure.
 FEWEST_TO_BE_SURE = 5
-# These change a verdict or the way work is done, but no term's evidence.
-SURFACE_SETTINGS = {
-    "prior",
-    "thresholds",
-    "spam_label",
-    "tune",
-    "text_columns",
-    "workers",
-    "client",
-}
-# These change the size of the evidence, which voids the calibration.
-SCALE_SETTINGS = frozenset(("model", "alpha", "weighting", "count_once", "strength", "assumed"))
+
+
+class History(NamedTuple):
+    """What has happened to a model, as far as it decides what happens next."""
+
+    learned: int = 0
+    """How many documents were added, moved or forgotten since training."""
+    adjusted: tuple[str, ...] = ()
+    """The settings that were changed since training."""
+    changes_since_tuning: int = 0
+    sizes_at_tuning: tuple[tuple[Label, int], ...] = ()
+    subject_tags: tuple[str, ...] = ()
+    """Prefixes that an earlier filter put on most of the spam, and that are not counted."""
 
 
 class Scored(NamedTuple):
+    lookup: Lookup
     totals: Totals
-    probabilities: Floats
+    log_probabilities: Floats
     """A row for each document."""
-    has_known_word: Mask
+    has_evidence: Mask
+    findings: dict[int, list[tuple[str, Finding]]]
+    """For the rows that any group speaks of: the group's name, and what it says."""
+
+    @property
+    def probabilities(self) -> Floats:
+        return np.exp(self.log_probabilities)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ModelState:
+    """All that a model knows. It never changes: `jpnb.training` makes new ones."""
+
     requested: Settings
-    chosen: dict[str, Any]
-    """Values for the settings that the user left open."""
-    tuning: Tuning | None
+    """The user's settings, with their files read."""
     features: FeatureSpec
     counts: Counts
-    ledger: Ledger | None
-    """None in a model that was exported for scoring only."""
-    learned: int
-    """How many documents were added, moved or forgotten since training."""
     reasons: Ints
     model: Model
+    chosen: dict[str, Any] = field(default_factory=dict)
+    """Values for the settings that the user left open."""
+    tuning: Tuning | None = None
+    fallback: Fallback | None = None
+    tables: dict[str, Json] = field(default_factory=dict)
+    """For each group of evidence, what the documents have taught it."""
+    history: History = History()  # noqa: RUF009 (a named tuple cannot change)
+    # Scoring needs none of the rest, and a model for scoring only lacks it.
+    ledger: Ledger | None = None
+    sample: Kept | None = None
+    """None also if the model neither tunes nor calibrates."""
+    unlabelled: Kept | None = None
 
     @classmethod
-    def empty(cls, requested: Settings) -> Self:
-        settings = resolve(requested, {})
-        model = model_class(settings.model)(settings, {})
-        ledger, reasons = Ledger.of([], []), np.empty(0, dtype=np.int8)
+    def empty(cls, requested: Settings, features: FeatureSpec | None = None) -> Self:
+        settings, counts = resolve(requested, {}), Counts.empty()
+        features = features or FeatureSpec.of(settings)
         return cls(
-            requested, {}, None, FeatureSpec.of(settings), Counts.empty(), ledger, 0, reasons, model
+            requested,
+            features,
+            counts,
+            np.empty(0, dtype=np.int8),
+            model_class(settings.model)(settings, {}),
+            ledger=Ledger.of_entries({}),
+            sample=Reservoir().collect(counts.terms) if keeps_sample(requested) else None,
         )
 
-    def refreshed(self, **changes: Any) -> Self:
-        """The model with these fields changed, and its vocabulary selected again."""
-        new = replace(self, **changes)
-        settings = resolve(new.requested, new.chosen)
-        reasons = select(new.counts, new.features.lists.apply(new.counts.terms), settings)
-        model = model_class(settings.model).fit(settings, new.counts.take(kept_places(reasons)))
-        prior_weights(settings, new.labels)
-        return replace(new, reasons=reasons, model=model)
+    def with_documents(
+        self, counts: Counts, ledger: Ledger | None, sample: Kept | None, unlabelled: Kept | None
+    ) -> Self:
+        """Return the state with these parts, the samples given a column for each term."""
+        sample, unlabelled = (kept and kept.over(counts.terms) for kept in (sample, unlabelled))
+        return replace(self, counts=counts, ledger=ledger, sample=sample, unlabelled=unlabelled)
 
-    def adjusted(self, requested: Settings) -> Self:
-        """The same counts under other settings."""
-        changed = requested.differences(self.requested).keys()
-        if not self.labels and not changed <= SURFACE_SETTINGS:
-            return self.empty(requested)
-        if self.labels and changed & {"thresholds", "spam_label"}:
-            check_named_labels(requested, self.labels)
-        if changed <= SURFACE_SETTINGS:
-            prior_weights(requested, self.labels)
-            model = type(self.model)(resolve(requested, self.chosen), self.model.summary)
-            return replace(self, requested=requested, model=model)
-        self.require_whole("change its vocabulary or its model")
-        features, chosen, tuning = self.features, self.chosen, self.tuning
-        if changed & FEATURE_SETTINGS:
-            dictionary = None if "user_dict" in changed else features.analyzer.dictionary
-            # Terms that are counted but switched off are a view, so the analyzer stays as it is.
-            same: dict[str, Any] = {}
-            if "characters" not in changed:
-                same["characters"] = features.analyzer.characters
-            if not requested.closing_words:
-                same["closing_words"] = features.analyzer.closing_words
-            features = FeatureSpec.of(requested.but(**same), dictionary)
-        if features.analyzer != self.features.analyzer:
-            raise JpnbError(
-                f"Changing {', '.join(sorted(changed & FEATURE_SETTINGS))} like this changes how "
-                "text is counted, as stop phrases do. Train the model again on the corpus."
-            )
-        if changed & SCALE_SETTINGS:
-            chosen, tuning = {}, None
-        adjusted = self.refreshed(
-            requested=requested, features=features, chosen=chosen, tuning=tuning
-        )
-        if len(self.labels) > 1:
-            adjusted.require_vocabulary()
-        return adjusted
-
-    def exported(self) -> Self:
-        """Only what scoring needs: no dropped terms, and no ledger."""
+    def for_scoring_only(self) -> Self:
+        """Return just what scoring needs: no dropped terms, no ledger and no sample."""
         kept = kept_places(self.reasons)
-        counts = self.counts.take(kept)
-        return replace(self, counts=counts, reasons=self.reasons.take(kept), ledger=None, learned=0)
+        return replace(
+            self,
+            counts=self.counts.take(kept),
+            reasons=self.reasons.take(kept),
+            history=self.history._replace(learned=0, adjusted=()),
+            ledger=None,
+            sample=None,
+            unlabelled=None,
+        )
 
-    def require_whole(self, purpose: str) -> Ledger:
+    def require_ledger(self, purpose: str) -> Ledger:
         if self.ledger is None:
             raise JpnbError(
-                f"This model was exported for scoring only, so it cannot {purpose}. "
-                "Use the model that it was exported from."
+                f"This model is for scoring only, so it cannot {purpose}. "
+                "Use the whole model that it was made from."
             )
         return self.ledger
 
     def require_vocabulary(self) -> None:
         dropped = {reason: count for reason, count in self.funnel().items() if count}
-        if Reason.KEPT not in dropped:
+        if Reason.KEPT not in dropped and not self.tables.get("columns"):
             causes = ", ".join(f"{count:,} {reason!s}" for reason, count in dropped.items())
             raise JpnbError(
                 f"The vocabulary is empty after pruning ({causes}). Lower min_df (--min-df) or "
@@ -146,7 +142,7 @@ class ModelState:
             )
 
     def funnel(self) -> dict[Reason, int]:
-        """How many terms met each fate."""
+        """Return how many terms each rule drops, and how many are kept."""
         return dict(
             zip(Reason, np.bincount(self.reasons, minlength=len(Reason)).tolist(), strict=True)
         )
@@ -160,50 +156,126 @@ class ModelState:
     def labels(self) -> tuple[Label, ...]:
         return self.counts.labels
 
+    @property
+    def has_few_labels(self) -> bool:
+        """Whether it also learns from keywords or from text that has no label."""
+        return self.unlabelled is not None or bool(self.requested.keywords)
+
+    @property
+    def most_sampled(self) -> float | None:
+        """The bound on the sample's entries. A model of few labels is fitted to them all."""
+        return math.inf if self.has_few_labels else None
+
+    @property
+    def can_learn(self) -> bool:
+        return self.ledger is not None and (self.has_few_labels or not self.model.needs_documents)
+
     @cached_property
     def calibration(self) -> Calibration | None:
         if not self.settings.calibrates:
             return None
-        return self.tuning.calibration if self.tuning else CAUTIOUS[self.settings.model]
+        fitted = self.tuning or self.fallback
+        return fitted.calibration if fitted else CAUTIOUS[self.settings.model]
 
     @cached_property
     def thresholds(self) -> dict[Label, float]:
-        for_spam = self.tuning.spam_threshold if self.tuning else CAUTIOUS_SPAM_THRESHOLD
-        return thresholds_for(self.settings, self.labels, for_spam)
+        fitted = self.tuning or self.fallback
+        for_spam = fitted.spam_threshold if fitted else CAUTIOUS_SPAM_THRESHOLD
+        coverage = self.tuning.coverage if self.tuning else None
+        return thresholds_for(self.settings, self.labels, for_spam, coverage)
 
-    @property
+    @cached_property
     def spam_labels(self) -> list[Label]:
         return spam_labels(self.settings, self.labels)
 
     @cached_property
     def log_prior(self) -> Floats:
+        # With few labels, the unlabelled text shows the proportions better than the labels do.
+        proportions = self.model.summary.get("proportions")
+        if proportions is not None and prior_weights(self.settings, self.labels) is None:
+            return np.log(proportions)[:, None]
         return log_prior(self.settings, self.counts)
 
     @cached_property
     def needed(self) -> Floats:
         """For each label, the probability that a verdict needs."""
+        if self.history.learned == 0 and are_class_numbers(self.labels):
+            check_named_labels(self.settings, self.labels)
         fewest = FEWEST_TO_BE_SURE if self.settings.calibrate else 1
-        is_ready = np.count_nonzero(self.counts.documents >= fewest) >= 2
-        return np.array([each if is_ready else np.inf for each in self.thresholds.values()])
+        is_ready = np.count_nonzero(self.counts.documents >= fewest) >= 2 or self.requested.keywords
+        needed = np.array(list(self.thresholds.values()))
+        if self.settings.precision is not None:
+            needed[needed == NEVER] = np.inf
+        return needed if is_ready else np.full(len(needed), np.inf)
+
+    @cached_property
+    def loaded_groups(self) -> dict[str, Group]:
+        return {}
+
+    def group(self, name: str) -> Group:
+        if name not in self.loaded_groups:
+            self.loaded_groups[name] = group_class(name)(
+                self.settings,
+                self.labels,
+                spam_mask(self.settings, self.labels),
+                self.tables.get(name),
+                self.tuning.weights.get(name) if self.tuning else None,
+                self.log_prior[:, 0],
+            )
+        return self.loaded_groups[name]
 
     def score(self, batch: Batch) -> Scored:
-        if len(self.labels) < 2:
-            nothing = Totals(np.zeros((len(self.labels), len(batch))), np.zeros(len(batch)))
-            return Scored(nothing, np.ones((len(batch), len(self.labels))), nothing.length > 0)
         lookup = look_up(batch, self.counts, self.reasons)
+        if len(self.labels) < 2:
+            certain, none = np.zeros((len(batch), len(self.labels))), np.zeros(len(batch))
+            return Scored(lookup, Totals(certain.T, none), certain, none > 0, {})
         totals = self.model.totals(lookup)
+        logits, has_evidence = self.word_logits(totals), lookup.has_word()
+        findings = self.add_findings(batch, logits) if batch.contexts else {}
+        for row, found in findings.items():
+            has_evidence[row] |= any(finding.logits.any() for _, finding in found)
+        return Scored(lookup, totals, log_softmax(logits).T, has_evidence, findings)
+
+    def word_logits(self, totals: Totals) -> Floats:
         if self.calibration is None:
-            logits = self.model.logits(totals, self.log_prior)
-        else:
-            statistic = self.model.statistic(totals)
-            logits = self.calibration.logits(statistic, totals.length, self.labels, self.log_prior)
-        return Scored(totals, np.exp(log_softmax(logits)).T, lookup.has_word())
+            return self.model.logits(totals, self.log_prior)
+        statistic = self.model.statistic(totals)
+        return self.calibration.logits(statistic, totals.length, self.labels, self.log_prior)
+
+    def add_findings(self, batch: Batch, logits: Floats) -> dict[int, list[tuple[str, Finding]]]:
+        """Add what the groups of evidence say to each document's logits, and return it."""
+        prior, names = self.log_prior[:, 0], active_groups(self.settings)
+        passages = iter(self.passage_logits(batch).T)
+        findings: dict[int, list[tuple[str, Finding]]] = {}
+        for row, context in enumerate(batch.contexts):
+            own = {name: next(passages) - prior for name in context.passages}
+            for name in filter(context.facts.__contains__, names):
+                so_far = logits[:, row] - prior
+                for finding in self.group(name).findings(context.facts[name], so_far, own):
+                    logits[:, row] += finding.logits
+                    findings.setdefault(row, []).append((name, finding))
+        return findings
+
+    def passage_logits(self, batch: Batch) -> Floats:
+        passages = [each for context in batch.contexts for each in context.passages.values()]
+        if not passages:
+            return np.empty((len(self.labels), 0))
+        lookup = look_up(Batch.of_passages(passages), self.counts, self.reasons)
+        return self.word_logits(self.model.totals(lookup))
 
     def log_scores(self, batch: Batch) -> Floats:
         totals = self.model.totals(look_up(batch, self.counts, self.reasons))
         return self.model.log_scores(totals, self.log_prior).T
 
-    def unsure(self, scored: Scored) -> Mask:
-        best = scored.probabilities.argmax(axis=1)
-        too_low = scored.probabilities.max(axis=1) < self.needed.take(best)
-        return too_low | ~scored.has_known_word
+    def unsure(self, probabilities: Floats, has_evidence: Mask) -> Mask:
+        too_low = probabilities.max(axis=1) < self.needed.take(probabilities.argmax(axis=1))
+        return too_low | ~has_evidence
+
+
+def keeps_sample(requested: Settings) -> bool:
+    return requested.tunes or requested.calibrates
+
+
+def active_groups(settings: Settings) -> tuple[str, ...]:
+    """Raw scores share no scale with other evidence. Only columns, which are asked for, count."""
+    return GROUP_NAMES if settings.calibrates else ("columns",)

@@ -1,4 +1,4 @@
 """Text → clean text → words → terms."""
 
-# Raise this whenever the same text would give other terms: saved counts would no longer match.
-RULES_VERSION = 1
+# Raise this whenever the same text would give other terms. Older models are read by the new rules.
+RULES_VERSION = 2

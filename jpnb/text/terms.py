@@ -115,6 +115,22 @@ class Terms:
         first, second = numbers.take(self.first), numbers.take(self.second)
         return self.spelled(self.ids, first, second, self.merit, distinct)
 
+    def without_spellings(self, forgotten: set[bytes]) -> Self:
+        """Respell the words that only forgotten documents are known to have written that way."""
+        packed = self.packed
+        is_forgotten = np.array([*(each in forgotten for each in packed), False])
+        # A term was spelled by another document if it holds a word that none of these holds.
+        by_others = (self.first != NO_WORD) & ~is_forgotten.take(self.first)
+        by_others |= (self.second != NO_WORD) & ~is_forgotten.take(self.second)
+        is_forgotten[self.first[by_others]] = is_forgotten[self.second[by_others]] = False
+        merit = self.merit.copy()
+        for number in is_forgotten.nonzero()[0].tolist():
+            word = Word.unpack(packed[number])
+            packed[number] = word._replace(surface=word.lemma).pack()
+            is_forgotten[number] = word.surface != word.lemma
+        merit[is_forgotten.take(self.first) | is_forgotten.take(self.second)] = 0
+        return self.spelled(self.ids, self.first, self.second, merit, packed)
+
     @property
     def packed(self) -> list[bytes]:
         return self.packed_words.tobytes().split(BETWEEN_WORDS) if len(self.packed_words) else []

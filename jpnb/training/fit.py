@@ -1,84 +1,119 @@
-"""Labelled batches → a trained model."""
+"""Labelled batches → a new model."""
 
+import math
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
-from typing import Any
 
 import numpy as np
 
-from jpnb._utils.labels import Label, label_codes
+from jpnb._utils.arrays import Ints
+from jpnb._utils.labels import Label, LabelMatcher, lookalike_warnings, sorted_labels
+from jpnb.counting.context import Facts
 from jpnb.counting.counts import Counts, RunningSum
 from jpnb.counting.ledger import Ledger
-from jpnb.counting.pipeline import LabelledBatch
-from jpnb.errors import JpnbError
+from jpnb.counting.pipeline import LabelledBatch, Texts
+from jpnb.counting.reservoir import Kept, Reservoir
+from jpnb.errors import JpnbError, JpnbWarning
 from jpnb.models import model_class
-from jpnb.scoring.defaults import resolve
 from jpnb.scoring.features import FeatureSpec
-from jpnb.scoring.prior import prior_weights
-from jpnb.scoring.state import ModelState
+from jpnb.scoring.prior import are_class_numbers, prior_weights
+from jpnb.scoring.state import History, ModelState, keeps_sample
 from jpnb.scoring.thresholds import check_named_labels
 from jpnb.settings import Settings
 from jpnb.text.terms import TOP_BIT
-from jpnb.training.folds import Sample
-from jpnb.training.model_choice import choose_model, without_characters
-from jpnb.training.reservoir import Reservoir
-from jpnb.training.search import plan_folds, tune
-from jpnb.vocabulary.selection import Listing, kept_places, select
+from jpnb.training.intake import Intake
+from jpnb.training.refit import keyword_labels, refit
+from jpnb.vocabulary.selection import Reason
+
+# A model that cannot learn keeps its documents only to be adjusted, and only if they are few.
+MOST_ENTRIES_TO_REFIT = 2_000_000
+MOST_UNLABELLED_ENTRIES = 12_000_000
 
 
 def train(
-    requested: Settings, features: FeatureSpec, pieces: Iterable[LabelledBatch]
+    requested: Settings,
+    texts: Texts,
+    labels: Iterable[Label] | None,
+    weights: Iterable[int] | None = None,
+    unlabelled: Texts | None = None,
 ) -> ModelState:
+    """Count the documents, tune on them, and fit the model."""
+    has_few_labels = unlabelled is not None or bool(requested.keywords)
     needs_documents = requested.model == "auto" or model_class(requested.model).needs_documents
-    tunes = requested.tunes
-    reservoir = Reservoir(bounded=not needs_documents) if tunes or needs_documents else None
-    counts, ledger = count(pieces, reservoir)
-    check_labels(requested, counts.labels)
-    listing = features.lists.apply(counts.terms)
-
-    chosen: dict[str, Any] = {}
-    sample = make_sample(reservoir, counts, listing) if reservoir and reservoir.parts else None
-    plan = plan_folds(sample) if sample and tunes else None
-    tuning = None
-    if sample and requested.model == "auto":
-        if plan:
-            chosen, tuning, sample = choose_model(requested, sample, plan)
-        elif requested.characters is None:
-            sample = without_characters(sample)
-        counts, listing = sample.counts, sample.listing
-        has_characters = bool((counts.terms.ids[-1:] >= TOP_BIT).any())
-        features = replace(features, analyzer=replace(features.analyzer, characters=has_characters))
-    elif sample and plan:
-        chosen, tuning = tune(requested, sample, plan)
-
-    settings = resolve(requested, chosen)
-    reasons = select(counts, listing, settings)
-    vocabulary = counts.take(kept_places(reasons))
-    if not tuning and requested.min_df is None and not vocabulary.by_label(vocabulary.df).all():
-        # In a handful of documents, a label may not use any term twice.
-        chosen = {"min_df": 1}
-        settings = resolve(requested, chosen)
-        reasons = select(counts, listing, settings)
-        vocabulary = counts.take(kept_places(reasons))
-    examples = partial(sample.examples, reasons) if sample else None
-    model = model_class(settings.model).fit(settings, vocabulary, examples)
-    state = ModelState(requested, chosen, tuning, features, counts, ledger, 0, reasons, model)
+    counts_characters = has_few_labels and requested.characters is None
+    features = FeatureSpec.of(requested.but(characters=True) if counts_characters else requested)
+    intake, reservoir = Intake(requested, features.analyzer), None
+    if needs_documents or has_few_labels or keeps_sample(requested):
+        reservoir = Reservoir(math.inf if needs_documents or has_few_labels else None)
+    counts, ledger = count(intake.labelled(texts, labels, weights), reservoir)
+    named = keyword_labels(requested, counts.labels)
+    check_labels(requested, sorted_labels([*counts.labels, *named]))
+    for message in lookalike_warnings(counts.labels):
+        warnings.warn(message, JpnbWarning, stacklevel=3)
+    others = None
+    if unlabelled is not None:
+        counts, others = with_unlabelled(counts, intake.unlabelled(unlabelled, lambda _: True))
+    sample = reservoir.collect(counts.terms) if reservoir else None
+    del reservoir
+    state = replace(
+        ModelState.empty(requested, features),
+        counts=counts,
+        ledger=ledger,
+        sample=sample,
+        unlabelled=others,
+        history=History(subject_tags=intake.spam.subject_tags),
+    )
+    state = refit(state, tune_now=True, choose_kind=True)
     state.require_vocabulary()
-    return state
+    return with_bounded_sample(state) if needs_documents and not has_few_labels else state
 
 
-def count(pieces: Iterable[LabelledBatch], reservoir: Reservoir | None) -> tuple[Counts, Ledger]:
-    total, fingerprints = RunningSum(), [np.empty(0, dtype=np.uint64)]
+def with_bounded_sample(state: ModelState) -> ModelState:
+    """Let go of what only fitting to the whole corpus needed."""
+    assert state.sample
+    if state.can_learn:
+        return replace(state, sample=Reservoir.of([state.sample]).collect(state.counts.terms))
+    if len(state.sample.batch.matrix.columns) <= MOST_ENTRIES_TO_REFIT:
+        return state
+    # It can neither learn nor be refitted, so rare runs of characters can never matter again.
+    is_spent = (state.reasons == Reason.TOO_RARE.value) & (state.counts.terms.ids >= TOP_BIT)
+    places = (~is_spent).nonzero()[0]
+    counts, reasons = state.counts.take(places), state.reasons.take(places)
+    return replace(state, counts=counts, reasons=reasons, sample=Reservoir().collect(counts.terms))
+
+
+def count(batches: Iterable[LabelledBatch], reservoir: Reservoir | None) -> tuple[Counts, Ledger]:
+    total = RunningSum()
+    fingerprints = [np.empty(0, dtype=np.uint64)]
+    all_weights: list[Ints] = [np.empty(0, dtype=np.int64)]
     all_labels: list[Label] = []
-    distinct: dict[Label, Label] = {}
-    for batch, _, labels in map(LabelledBatch.accepted, pieces):
-        total.add(Counts.of(batch, labels))
+    facts: list[Facts] = []
+    match = LabelMatcher()
+    for batch, _, given, weights, _ in map(LabelledBatch.accepted, batches):
+        labels = list(map(match, given))
+        total.add(Counts.of(batch, labels, weights))
         fingerprints.append(batch.fingerprints)
-        all_labels += map(distinct.setdefault, labels, labels)
+        all_weights.append(weights)
+        all_labels += labels
+        facts += batch.facts
         if reservoir:
-            reservoir.add(batch, labels)
-    return total.total(), Ledger.of(np.concatenate(fingerprints), all_labels)
+            reservoir.add(batch)
+    ledger = Ledger.of(np.concatenate(fingerprints), all_labels, np.concatenate(all_weights), facts)
+    return total.total(), ledger
+
+
+def with_unlabelled(counts: Counts, batches: Iterable[LabelledBatch]) -> tuple[Counts, Kept]:
+    """Return the counts with the unlabelled text's terms added, and a sample of that text."""
+    reservoir, terms = Reservoir(MOST_UNLABELLED_ENTRIES), RunningSum()
+    for batch, *_ in map(LabelledBatch.accepted, batches):
+        reservoir.add(batch)
+        drawn = batch.take((batch.fingerprints <= reservoir.cutoff).nonzero()[0])
+        terms.add(Counts.empty(drawn.terms if not reservoir.floods else batch.terms))
+    counts += terms.total()
+    kept = reservoir.collect(counts.terms)
+    counts = counts.compact(counts.labels, kept.batch.matrix.used_columns(len(counts)))
+    return counts, kept.over(counts.terms)
 
 
 def check_labels(requested: Settings, labels: tuple[Label, ...]) -> None:
@@ -86,19 +121,10 @@ def check_labels(requested: Settings, labels: tuple[Label, ...]) -> None:
         raise JpnbError("The corpus is empty. Give texts with at least two different labels.")
     if len(labels) == 1:
         raise JpnbError(
-            f"Every document has the label {labels[0]!r}. Add documents with a second label, "
-            "or check the label column."
+            f"Every document has the label {labels[0]!r}: there is only one class. Add documents "
+            "with a second label, or check the label column."
         )
-    check_named_labels(requested, labels)
+    # Such a model checks the names when it is first asked for a verdict.
+    if not are_class_numbers(labels):
+        check_named_labels(requested, labels)
     prior_weights(requested, labels)
-
-
-def make_sample(reservoir: Reservoir, counts: Counts, listing: Listing) -> Sample:
-    batch, labels = reservoir.drain(counts.terms)
-    codes = label_codes(labels, counts.labels)
-    sample = Sample(batch, codes, counts, listing)
-    if len(batch) == counts.documents.sum():
-        return sample
-    sample = sample.with_terms(batch.matrix.used_columns(len(counts)))
-    terms, matrix = sample.batch.terms, sample.batch.matrix
-    return replace(sample, counts=Counts.of_matrix(terms, matrix, codes, counts.labels))

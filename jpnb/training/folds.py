@@ -1,22 +1,29 @@
-"""Cross-validation without retraining: the model of a fold is the total less the fold."""
+"""Folds of a sample. No fold is trained again: its model is the total less the fold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from jpnb._utils.arrays import Ints, Mask, Matrix
+from jpnb._utils.arrays import Ints, Mask, Matrix, locate
 from jpnb.counting.batch import Batch
+from jpnb.counting.context import Facts
 from jpnb.counting.counts import Counts
+from jpnb.counting.ledger import Flag, Ledger
+from jpnb.counting.reservoir import Kept
+from jpnb.evidence import group_class
 from jpnb.models import model_class
-from jpnb.models.base import Lookup, Model, Totals
-from jpnb.models.lookup import look_up
+from jpnb.models.base import Model, Totals
+from jpnb.models.lookup import Lookup, look_up
 from jpnb.settings import Settings
+from jpnb.training.near_duplicates import NearDuplicates, components
 from jpnb.vocabulary.selection import Listing, Reason, kept_places, select, view_of
+
+FOLDS = 5
 
 
 def assign_folds(codes: Ints, groups: Ints, count: int) -> Ints:
-    """Each document's fold. A group stays whole, and each label is dealt out evenly."""
+    """Return each document's fold. A group stays whole, and each label is spread evenly."""
     _, firsts, members, sizes = np.unique(
         groups, return_index=True, return_inverse=True, return_counts=True
     )
@@ -27,18 +34,81 @@ def assign_folds(codes: Ints, groups: Ints, count: int) -> Ints:
     return folds.take(members)
 
 
+def join_senders(groups: Ints, codes: Ints, facts: list[Facts]) -> Ints:
+    """Join the groups that share a sender, so that folds measure first contact.
+
+    A label that would be left with too few groups, or with one that is most of it, is not joined.
+    """
+    rows = np.arange(len(groups))
+    leaders, first_rows = rows.copy(), dict[tuple[int, str], int]()
+    for row, (code, each) in enumerate(zip(codes.tolist(), facts, strict=True)):
+        if "sender" in each and (key := group_class("sender").fold_key(each["sender"])):
+            leaders[row] = first_rows.setdefault((code, key), row)
+    if not first_rows:
+        return groups
+    joined = components(len(rows), np.tile(rows, 2), np.concatenate([groups, leaders]))
+    for code in np.unique(codes):
+        inside = codes == code
+        sizes = np.unique(joined[inside], return_counts=True)[1]
+        if len(sizes) < FOLDS or 2 * sizes.max() > sizes.sum():
+            leaders[inside] = rows[inside]
+    return components(len(rows), np.tile(rows, 2), np.concatenate([groups, leaders]))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Sample:
-    """Labelled documents and their counts. All four fields list the same terms and labels."""
+    """Labelled documents, and counts that include them. All list the same terms and labels."""
 
     batch: Batch
     codes: Ints
     counts: Counts
     listing: Listing
+    ledger: Ledger
+    places: Ints
+    """For each row, its entry in the ledger."""
+
+    @classmethod
+    def of(cls, kept: Kept, ledger: Ledger, counts: Counts, listing: Listing) -> "Sample":
+        """Return a row for each counted copy of the kept documents."""
+        rows, is_kept = locate(kept.batch.fingerprints, ledger.fingerprints)
+        places = (is_kept & ~ledger.flagged(Flag.SET_ASIDE)).nonzero()[0]
+        matrix, rows = kept.batch.matrix, rows.take(places)
+        if not np.array_equal(rows, np.arange(len(matrix))):
+            matrix = matrix.take(rows)
+        batch = Batch(counts.terms, matrix, ledger.fingerprints.take(places))
+        sample = cls(
+            batch, ledger.codes_in(counts.labels).take(places), counts, listing, ledger, places
+        )
+        if is_kept.all() or not is_fair(kept, ledger):
+            return sample
+        # Near copies outside the sample would flatter the folds, so it stands for the corpus.
+        sample = sample.with_terms(matrix.used_columns(len(counts)))
+        return replace(sample, counts=sample.counts_of(sample.batch, slice(None)))
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it holds every document that the model counts."""
+        return len(self.places) == np.count_nonzero(~self.ledger.flagged(Flag.SET_ASIDE))
+
+    @cached_property
+    def weights(self) -> Ints:
+        return self.ledger.weights.take(self.places)
+
+    @cached_property
+    def duplicates(self) -> NearDuplicates:
+        return NearDuplicates(self.batch)
+
+    def counts_of(self, batch: Batch, rows: Ints | slice) -> Counts:
+        """Count a batch that holds these rows."""
+        codes, labels = self.codes[rows], self.counts.labels
+        return Counts.of_matrix(batch.terms, batch.matrix, codes, labels, self.weights[rows])
 
     def examples(self, reasons: Ints, rows: Ints | None = None) -> tuple[Matrix, Ints]:
+        """Return the documents' kept terms and their label codes, each as often as it weighs."""
         matrix, codes = self.batch.matrix, self.codes
-        if rows is not None:
+        if rows is not None or (self.weights > 1).any():
+            rows = np.arange(len(codes)) if rows is None else rows
+            rows = rows.repeat(self.weights.take(rows))
             matrix, codes = matrix.take(rows), codes.take(rows)
         return matrix.keep(reasons == Reason.KEPT.value), codes
 
@@ -46,7 +116,13 @@ class Sample:
         places = chosen.nonzero()[0]
         counts = self.counts.take(places)
         batch = Batch(counts.terms, self.batch.matrix.keep(chosen), self.batch.fingerprints)
-        return Sample(batch, self.codes, counts, self.listing.take(places))
+        return replace(self, batch=batch, counts=counts, listing=self.listing.take(places))
+
+
+def is_fair(kept: Kept, ledger: Ledger) -> bool:
+    """Tell whether every document that was drawn is there. Older models kept none."""
+    drawn = ledger.fingerprints[ledger.fingerprints <= kept.cutoff]
+    return bool(locate(kept.batch.fingerprints, drawn)[1].all())
 
 
 class Fold:
@@ -63,8 +139,7 @@ class Fold:
 
     @cached_property
     def training(self) -> Counts:
-        total, held_out = self.sample.counts, self.held_out
-        return total - Counts.of_matrix(held_out.terms, held_out.matrix, self.codes, total.labels)
+        return self.sample.counts - self.sample.counts_of(self.held_out, self.rows)
 
     def view(self, settings: Settings) -> tuple[Ints, Counts, Lookup]:
         """Selection sees the training side only. The last two views are kept for reuse."""

@@ -1,5 +1,7 @@
 """Near-duplicates, found by MinHash. Split across folds, they would flatter every model."""
 
+from functools import cached_property
+
 import numpy as np
 
 from jpnb._utils.arrays import Ints, Mask, group, group_numbers
@@ -10,24 +12,44 @@ BANDS, BAND_WIDTH = 16, 3
 # The share of their words and pairs that near-duplicates have in common, and stricter bars for
 # groups that turn out to be something else.
 SIMILARITIES = (0.55, 0.6, 0.65, 0.7, 0.8, 0.9, 1.0)
+COPY_SIMILARITY = 0.7
 SMALL_GROUP, LEAST_COHESION = 10, 0.45
 LARGEST_GROUP_SHARE = 0.5
 FEWEST_GROUPS = 10
 
 
+class NearDuplicates:
+    """The pairs of a batch's documents that are alike, and the groups that they make."""
+
+    def __init__(self, batch: Batch) -> None:
+        self.signatures = signatures = minhash(batch)
+        self.firsts, self.seconds = candidate_pairs(signatures)
+        self.likeness = (signatures[self.firsts] == signatures[self.seconds]).mean(axis=1)
+
+    def linked(self, links: Mask) -> Ints:
+        return components(len(self.signatures), self.firsts[links], self.seconds[links])
+
+    @cached_property
+    def copies(self) -> Ints:
+        """For each document, the first row of those that differ from it only in details."""
+        return self.linked(self.likeness >= COPY_SIMILARITY)
+
+    @cached_property
+    def groups(self) -> Ints:
+        """For each document, the first row of those that are variants of the same text."""
+        groups, loose = np.arange(len(self.signatures)), np.ones(len(self.signatures), dtype=bool)
+        for similarity in SIMILARITIES:
+            links = (self.likeness >= similarity) & loose[self.firsts] & loose[self.seconds]
+            groups = np.where(loose, self.linked(links), groups)
+            loose = too_loose(groups, self.signatures)
+            if not loose.any():
+                break
+        return groups
+
+
 def near_duplicate_groups(batch: Batch) -> Ints:
-    """For each document, the first row of its group."""
-    signatures = minhash(batch)
-    firsts, seconds = candidate_pairs(signatures)
-    likeness = (signatures[firsts] == signatures[seconds]).mean(axis=1)
-    groups, loose = np.arange(len(batch)), np.ones(len(batch), dtype=bool)
-    for similarity in SIMILARITIES:
-        links = (likeness >= similarity) & loose[firsts] & loose[seconds]
-        groups = np.where(loose, components(len(batch), firsts[links], seconds[links]), groups)
-        loose = too_loose(groups, signatures)
-        if not loose.any():
-            break
-    return groups
+    """Return for each document the first row of its group."""
+    return NearDuplicates(batch).groups
 
 
 def too_loose(groups: Ints, signatures: Ints) -> Mask:

@@ -111,7 +111,7 @@ def test_scoring_in_blocks_changes_nothing(model, random_corpus, monkeypatch):
     classifier = textbook(model, corpus)
     texts = ["", *corpus[0], ""]
     whole = classifier.predict_proba(texts)
-    monkeypatch.setattr(base, "MOST_WEIGHTS", 16)
+    monkeypatch.setattr("jpnb.models.lookup.MOST_WEIGHTS", 16)
     monkeypatch.setattr(base, "MOST_EVIDENCE", 16)
     assert classifier.predict_proba(texts) == pytest.approx(whole)
     assert classifier.predict_proba(texts[1:2]) == pytest.approx(whole[1:2])

@@ -24,12 +24,12 @@ def model(mail_model, tmp_path):
     return shutil.copy(mail_model, tmp_path / "model.jpnb")
 
 
-def rewritten(path, change):
+def rewritten(path, change, part=0):
     """Change a file's content, and give it a valid checksum."""
-    header, arrays = container.read(path)
-    change(header, arrays)
+    _, parts = container.read(path)
+    change(*parts[part])
     with path.open("wb") as file:
-        container.write(file, header, arrays)
+        container.write(file, parts)
     return path
 
 
@@ -116,7 +116,11 @@ def test_a_wrongly_written_file_is_refused_or_usable(mail_model, tmp_path_factor
             header, key = header[key], data.draw(st.sampled_from(sorted(header[key])))
         header[key] = data.draw(st.sampled_from([None, -1, "os.system", [], [[1]], {}]))
 
-    path = rewritten(shutil.copy(mail_model, tmp_path_factory.getbasetemp() / "odd"), change)
+    path = rewritten(
+        shutil.copy(mail_model, tmp_path_factory.getbasetemp() / "odd"),
+        change,
+        data.draw(st.integers(0, 1)),
+    )
     with suppress(jpnb.JpnbError):
         classifier = jpnb.load(path)
         assert 0 <= classifier.explain("当選のお知らせ").prediction.probability <= 1

@@ -7,9 +7,10 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import softmax
 
 import jpnb
-from jpnb.scoring.calibration import fit_calibration
+from jpnb.counting import reservoir
+from jpnb.counting.ledger import Ledger
 from jpnb.scoring.thresholds import spam_threshold
-from jpnb.training import reservoir
+from jpnb.training.calibration import fit_calibration
 from jpnb.training.folds import Fold, Sample, assign_folds
 from jpnb.training.near_duplicates import components, near_duplicate_groups
 
@@ -24,7 +25,10 @@ def test_a_fold_equals_training_without_it(model, random_corpus):
     whole = fit((texts, labels), model=model, tune=False, max_terms=100)
     trained, batch, rows = whole.state_, whole.encode(texts), np.arange(0, len(texts), 4)
     listing = trained.features.lists.apply(batch.terms)
-    fold = Fold(Sample(batch, np.array(labels), trained.counts, listing), rows)
+    ones = np.ones(len(texts), dtype=int)
+    ledger = Ledger.of(batch.fingerprints, labels, ones, batch.facts)
+    sample = Sample(batch, np.array(labels), trained.counts, listing, ledger, np.arange(len(texts)))
+    fold = Fold(sample, rows)
     held_out, totals = fold.score(trained.settings)
     rest = np.delete(texts, rows), np.delete(labels, rows)
     fresh = fit(rest, model=model, tune=False, max_terms=100).state_

@@ -7,6 +7,7 @@ examples:
 
 import math
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
@@ -42,11 +43,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    classifier, status = jpnb.load(options.model_file), 0
+    classifier, status = jpnb.load(options.model_file, scoring_only=True), 0
     with reading(options, "Explaining", classifier, show_progress=False) as documents:
         for document in documents:
             try:
-                explanation = classifier.explain(document.content, options.against)
+                explanation = classifier.explain(document, options.against)
             except LimitError as error:
                 notice(f"jpnb: document {document.id} is left out, as {error}")
                 status = FAILURE
@@ -68,6 +69,7 @@ def as_record(explanation: "Explanation") -> dict[str, Any]:
         "rival": explanation.rival,
         "score": finite(explanation.score),
         "remainder": {name: finite(value) for name, value in explanation.remainder.items()},
+        "groups": {name: finite(value) for name, value in explanation.groups.items()},
         "terms": [
             e._asdict() | {"contribution": finite(e.contribution)} for e in explanation.terms
         ],
@@ -90,18 +92,31 @@ def show(name: object, explanation: "Explanation", top: int) -> None:
     say()
     print_highlighted(explanation)
     say()
-    listed = explanation.supporting(top) + explanation.opposing(top)[::-1]
+    words = replace(explanation, terms=[e for e in explanation.terms if e.group == "words"])
+    words = words.by_phrase()
+    listed = words.supporting(top) + words.opposing(top)[::-1]
     rows: list[tuple[Any, ...]] = [
         (each.contribution, each.term, each.kind, each.count, *each.documents.values())
         for each in listed
     ]
-    rest = sum(each.contribution for each in explanation.terms if each not in listed)
-    others = {f"{len(explanation.terms) - len(listed):,} other terms": rest}
+    rest = sum(each.contribution for each in words.terms if each not in listed)
+    others = {f"{len(words.terms) - len(listed):,} other terms": rest}
     parts = [item for item in (others | explanation.remainder).items() if item[1]]
-    parts.append(("total", explanation.score))
+    if len(explanation.groups) == 1:
+        parts.append(("total", explanation.score))
     rows += [(float(value), f"({part})", None, None, None, None) for part, value in parts]
     header = ["weight", "term", "kind", "count", f"in {prediction.label}", f"in {rival}"]
     print_table(header, rows, indent=2)
+    say()
+    if len(explanation.groups) > 1:
+        print_groups(explanation)
+
+
+def print_groups(explanation: "Explanation") -> None:
+    words = explanation.groups["words"] + sum(explanation.remainder.values())
+    findings = [(e.contribution, e.group, e.term) for e in explanation.terms if e.group != "words"]
+    rows = [(words, "words", "all of the above"), *findings, (explanation.score, "(total)", "")]
+    print_table(["weight", "group", "finding"], rows, indent=2)
     say()
 
 

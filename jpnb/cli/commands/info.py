@@ -52,23 +52,48 @@ def facts(info: dict[str, Any]) -> Iterator[tuple[str, str]]:
     changes = info["changes_since_training"]
     since = f" ({counted(changes, 'change')} by learn and forget)" if changes else ""
     yield "documents", f"{info['documents']:,}{since}"
+    if info["copies_set_aside"]:
+        yield "set aside", f"{info['copies_set_aside']:,} copies, which would drown the rest"
+    if info["unlabelled"]:
+        yield "unlabelled", f"{info['unlabelled']:,} texts"
     yield "counting", counting(settings)
-    if settings["text_columns"]:
-        yield "text columns", ", ".join(settings["text_columns"])
+    for name in ("text_columns", "feature_columns"):
+        if settings[name]:
+            yield name.replace("_", " "), ", ".join(settings[name])
     values = (
         f"{name} {settings[name]:g}" + " (tuned)" * (name in info["tuned_settings"])
         for name in NUMERIC_SETTINGS
         if settings[name] is not None
     )
     yield "settings", ", ".join(values)
-    if held_out := info["held_out"]:
-        yield "held out", f"{held_out['accuracy']:.1%} of {held_out['documents']:,} documents right"
-    else:
-        yield (
-            "held out",
-            "never tuned" + ", so settings are fixed and cautious" * settings["calibrate"],
-        )
+    yield "held out", held_out(info)
+    if info["expected"]:
+        yield "expect", ", ".join(f"{rate:.1%} {name}" for name, rate in info["expected"].items())
+    if settings["precision"] is not None:
+        yield "precision", coverage(info)
     yield "versions", ", ".join(f"{name.replace('_', ' ')} {v}" for name, v in versions.items())
+
+
+def held_out(info: dict[str, Any]) -> str:
+    if figures := info["held_out"]:
+        return f"{figures['accuracy']:.1%} of {figures['documents']:,} documents right"
+    if info["tuned"]:
+        return "not measured since the last change; `jpnb adjust --tune` measures it"
+    if not info["settings"]["tune"]:
+        return "not tuned"
+    return "too few documents are kept to tune on, so the settings are cautious"
+
+
+def coverage(info: dict[str, Any]) -> str:
+    wanted = f"{100 * info['settings']['precision']:g}%"
+    if reached := info["coverage"]:
+        return (
+            f"{wanted} asked for: {reached['automatic']:.0%} of the documents will be automatic, "
+            f"{reached['precision']:.1%} of them right"
+        )
+    if min(info["thresholds"].values(), default=1) < 1:
+        return f"{wanted} asked for"
+    return f"too little is known to reach {wanted}, so every answer is unsure. Label more documents"
 
 
 def counting(settings: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """Add documents to a model, or start one if there is none.
 
-A document that the model knows is skipped, or moved if its label has changed. Settings apply
-only when the model is new.
+A document that the model knows is skipped, or moved if its label has changed. As the model
+grows, it tunes itself again. Settings apply only when the model is new.
 
 examples:
   jpnb learn mail.jpnb spam=Junk.mbox ham=Inbox.mbox
@@ -17,6 +17,7 @@ from jpnb.cli.options.settings import add_settings, asked_settings, new_classifi
 from jpnb.cli.output import print_json
 from jpnb.cli.terminal import notice, say
 from jpnb.errors import EmptyCorpusError, JpnbError
+from jpnb.settings import Settings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,7 +28,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from jpnb._utils.labels import match_label
     from jpnb.training.incremental import Learned
 
     asked = new_classifier(options)
@@ -39,9 +39,7 @@ def run(options: Namespace) -> None:
                 working(classifier, options),
                 reading(options, "Learning", classifier, labelled=True) as found,
             ):
-                learned = classifier.learn(
-                    each._replace(label=match_label(each.label, labels)) for each in found
-                )
+                learned = classifier.learn(found)
         except EmptyCorpusError as error:
             # A mailbox that a scheduled job learns from is often empty.
             notice(str(error))
@@ -58,10 +56,11 @@ def run(options: Namespace) -> None:
 def check_same_settings(
     classifier: "jpnb.Classifier", asked: "jpnb.Classifier", options: Namespace
 ) -> None:
-    from jpnb.persistence.model_file import plain
+    from jpnb.scoring.word_lists import with_files_read
 
     names = asked_settings(options).keys() - {"workers"}
-    other = [n for n in sorted(names) if plain(getattr(asked, n)) != plain(getattr(classifier, n))]
+    differences = with_files_read(Settings.of(asked)).differences(classifier.state_.requested)
+    other = sorted(names & differences.keys())
     if other:
         raise JpnbError(
             f"{options.model_file}: has another {', '.join(other)}, and learn changes no setting. "

@@ -1,11 +1,16 @@
 """Writing a new model file without losing what cannot be made again."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import jpnb
 from jpnb._utils.files import locked
 from jpnb.cli.options.inputs import refuse_to_overwrite_input
+from jpnb.cli.options.settings import asked_settings
+from jpnb.cli.terminal import notice
 from jpnb.errors import JpnbError
 
 if TYPE_CHECKING:
@@ -17,13 +22,15 @@ def add_output(parser: ArgumentParser, *, required: bool = True) -> None:
         "-o", "--output", metavar="MODEL", type=Path, required=required, help="the file to write"
     )
     parser.add_argument(
-        "--force", action="store_true", help="replace it even if it holds learned documents"
+        "--force",
+        action="store_true",
+        help="replace it even if it holds learned documents, and drop its adjusted settings",
     )
 
 
 def check_output(options: Namespace) -> None:
     from jpnb.persistence.container import is_model
-    from jpnb.persistence.model_file import changes_since_training
+    from jpnb.persistence.model_file import read_history
 
     path = options.output
     refuse_to_overwrite_input(path, options)
@@ -34,7 +41,7 @@ def check_output(options: Namespace) -> None:
     if not is_model(path):
         raise JpnbError(f"{path}: exists, and is not a model. Choose another name, or add --force.")
     try:
-        changes = changes_since_training(path)
+        changes = read_history(path).learned
     except JpnbError as error:
         raise JpnbError(f"{error} To replace it, add --force.") from error
     if changes:
@@ -48,3 +55,26 @@ def save_new(classifier: "Classifier", options: Namespace, *, scoring_only: bool
     with locked(options.output):
         check_output(options)  # Again, since someone may have learned into it meanwhile.
         classifier.save(options.output, scoring_only=scoring_only)
+
+
+def owners_settings(options: Namespace) -> dict[str, Any]:
+    """Return what `adjust` set in the model that is being replaced, and no option sets anew."""
+    try:
+        state = jpnb.load(options.output, scoring_only=True).state_
+    except JpnbError:
+        return {}
+    names = [name for name in state.history.adjusted if name not in asked_settings(options)]
+    if names and options.force:
+        notice(f"Dropping what adjust had set in {options.output}: {', '.join(names)}.")
+    elif names:
+        notice(
+            f"Keeping what adjust set in {options.output}: {', '.join(names)}. --force drops it."
+        )
+    return {} if options.force else {name: getattr(state.requested, name) for name in names}
+
+
+def marked_as_adjusted(classifier: "Classifier", names: Iterable[str]) -> "Classifier":
+    """Inherited settings must outlast the next training too."""
+    state = classifier.state_
+    history = state.history._replace(adjusted=tuple(names))
+    return classifier.from_state(replace(state, history=history))

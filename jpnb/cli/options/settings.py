@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from jpnb.cli import UsageError
 from jpnb.cli.options.inputs import typed
 from jpnb.errors import JpnbError
-from jpnb.settings import BUILT_IN_LISTS, MODEL_NAMES, RANKINGS, SPAM_LABELS, TEXTBOOK, Settings
+from jpnb.settings import BUILT_IN_LISTS, MODEL_NAMES, RANKINGS, TEXTBOOK, Settings
 
 if TYPE_CHECKING:
     from jpnb.classifier import Classifier
@@ -29,6 +29,15 @@ def add_settings(parser: ArgumentParser, *, with_model: bool = True) -> None:
     add("--alpha", type=float, metavar="X", help="smoothing, added to every count")
     add("--weighting", type=float, metavar="X", help="how much general terms are muted, 0 to 1")
     add("--cost", type=float, metavar="X", help="nbsvm's C")
+    add("--keywords", type=Path, metavar="FILE", help="a table of label and keyword to learn from")
+    add(
+        "--feature-column",
+        dest="feature_columns",
+        action="append",
+        type=typed,
+        metavar="NAME",
+        help="a column whose values are evidence too; repeatable",
+    )
     add("--prior", type=prior, help="learned (default), uniform, or LABEL=X,LABEL=X")
     add("--count-once", action=switch, help="count a term once in a document (on)")
     add("--tune", action=switch, help="choose open values on held-out folds (on)")
@@ -42,6 +51,7 @@ def add_settings(parser: ArgumentParser, *, with_model: bool = True) -> None:
     add("--rank-by", choices=RANKINGS, help="how --max-terms ranks terms (chi2)")
     files: dict[str, Any] = {"action": "append", "type": Path, "metavar": "FILE"}
     add("--stopwords", action="append", type=stop_list, metavar="FILE", help="more; or `mail`")
+    add("--stop-containing", **files, help="drop every term that contains one of its words")
     add("--default-stopwords", action=switch, help="stop general words and particles (on)")
     add("--stop-pos", action="append", type=typed, metavar="POS", help="such as 助詞; repeatable")
     add("--keep", **files, help="terms that no rule may drop")
@@ -49,6 +59,7 @@ def add_settings(parser: ArgumentParser, *, with_model: bool = True) -> None:
 
     add = parser.add_argument_group("text").add_argument
     add("--user-dict", **files, help="words that MeCab should not split: a list, CSV or .dic")
+    add("--synonyms", **files, help="lines of a word, and then its other spellings")
     add("--pairs", action=switch, help="adjacent words also make a term (on)")
     add("--closing-words", type=int, metavar="N", help="the last N words also count apart")
     add("--characters", action=switch, help="runs of 1 to 3 characters are terms (for nbsvm)")
@@ -62,8 +73,25 @@ def add_settings(parser: ArgumentParser, *, with_model: bool = True) -> None:
         metavar="[LABEL=]P",
         help="the probability that a verdict needs; repeatable",
     )
-    usual = ", ".join(SPAM_LABELS)
-    add("--spam-label", type=typed, metavar="LABEL", help=f"it needs more proof ({usual})")
+    add(
+        "--precision",
+        type=float,
+        metavar="P",
+        help="set thresholds so that P of sure answers are right",
+    )
+    add(
+        "--spam-label",
+        type=typed,
+        metavar="LABEL",
+        help="it needs more proof (spam, Junk, 迷惑メール…)",
+    )
+    add(
+        "--trusted-server",
+        dest="trusted_servers",
+        action="append",
+        metavar="NAME",
+        help="your mail server, as its Authentication-Results name it (found from the mail)",
+    )
     add_workers(parser)
 
 

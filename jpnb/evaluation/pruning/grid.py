@@ -1,5 +1,6 @@
 """Held-out accuracy over a grid of settings, from one pass of the tokenizer."""
 
+import math
 from collections.abc import Iterable
 from itertools import product
 from numbers import Integral
@@ -10,18 +11,19 @@ import numpy as np
 from jpnb._utils.arrays import Floats, Ints
 from jpnb._utils.labels import Label
 from jpnb.classifier import Classifier
-from jpnb.counting.pipeline import Texts, encode_stream
+from jpnb.counting.pipeline import Texts
+from jpnb.counting.reservoir import Reservoir
 from jpnb.errors import JpnbError
-from jpnb.scoring.calibration import CAUTIOUS, fit_calibration
+from jpnb.evaluation.intervals import standard_error
+from jpnb.scoring.calibration import CAUTIOUS
 from jpnb.scoring.defaults import resolve
 from jpnb.scoring.features import FEATURE_SETTINGS, FeatureSpec, uses_characters
 from jpnb.scoring.prior import log_prior
 from jpnb.settings import Settings, check_choice, check_range
-from jpnb.training.fit import check_labels, count, make_sample
-from jpnb.training.folds import Fold, assign_folds
-from jpnb.training.near_duplicates import near_duplicate_groups
-from jpnb.training.reservoir import Reservoir
-from jpnb.training.search import FOLDS, joined, plan_folds, score_fold
+from jpnb.training.cross_validation import cross_validate, held_together, plan_folds, split
+from jpnb.training.fit import check_labels, count
+from jpnb.training.folds import FOLDS, Fold, Sample
+from jpnb.training.intake import Intake
 from jpnb.vocabulary.selection import kept_places, select, view_of
 
 if TYPE_CHECKING:
@@ -45,24 +47,20 @@ class Sweeper:
         self, requested: Settings, texts: Texts, labels: Iterable[Label] | None, folds: int
     ) -> None:
         check_range("folds", folds, Integral, 2, 1000)
-        self.features, reservoir = FeatureSpec.of(requested), Reservoir(bounded=False)
-        analyzer = self.features.analyzer
-        pieces = encode_stream(
-            texts, analyzer, requested, labels=labels, labelled=True, to_count=True
-        )
-        counts, _ = count(pieces, reservoir)
+        requested, reservoir = Settings.of(requested), Reservoir(math.inf)
+        self.features = FeatureSpec.of(requested)
+        batches = Intake(requested, self.features.analyzer).labelled(texts, labels, None)
+        counts, ledger = count(batches, reservoir)
         check_labels(requested, counts.labels)
-        self.sample = sample = make_sample(
-            reservoir, counts, self.features.lists.apply(counts.terms)
-        )
+        listing = self.features.lists.apply(counts.terms)
+        self.sample = sample = Sample.of(reservoir.collect(counts.terms), ledger, counts, listing)
 
-        groups = near_duplicate_groups(sample.batch)
+        groups = held_together(sample, requested)
         if not groups.any():
             raise JpnbError("The documents are all alike, so none can be held out. Add others.")
-        self.plan = plan_folds(sample)
+        self.plan = plan_folds(sample, requested)
         """How training would tune, or None if the corpus is too small for that."""
-        assigned = assign_folds(sample.codes, groups, folds)
-        self.folds = [Fold(sample, (assigned == each).nonzero()[0]) for each in np.unique(assigned)]
+        self.folds = [Fold(sample, rows) for rows in split(sample, groups, folds)]
         rows = np.concatenate([fold.rows for fold in self.folds])
         self.groups, self.codes = groups.take(rows), sample.codes.take(rows)
         self.sizes: dict[tuple[Any, ...], int] = {}
@@ -84,30 +82,23 @@ class Sweeper:
 
     def trial(self, settings: Settings) -> Trial:
         right = self.logits(settings).argmax(axis=0) == self.codes
-        # Copies are right or wrong together, so a group is one observation.
-        deviations = np.bincount(self.groups, right - right.mean())
-        error = np.sqrt(np.square(deviations).sum()) / len(right)
+        error = standard_error(right, self.groups)
         return Trial(self.size(settings), float(right.mean()), float(error))
 
     def logits(self, settings: Settings) -> Floats:
         """What the model would answer for each document, had it been trained without its fold."""
-        priors = [log_prior(settings, fold.training) for fold in self.folds]
-        sizes = [len(fold.rows) for fold in self.folds]
-        prior, labels = np.hstack(priors).repeat(sizes, axis=1), self.sample.counts.labels
-        if not settings.calibrates:
-            pairs = zip((fold.score(settings) for fold in self.folds), priors, strict=True)
-            return np.hstack([model.logits(totals, p) for (model, totals), p in pairs])
-        statistic, length, _ = joined([score_fold(fold, settings) for fold in self.folds])
-        if not (settings.tune and self.plan):
-            return CAUTIOUS[settings.model].logits(statistic, length, labels, prior)
+        scores = cross_validate(self.folds, settings)
+        prior = log_prior(settings, self.sample.counts)
+        if not (settings.calibrates and settings.tune and self.plan):
+            return scores.logits(CAUTIOUS[settings.model], prior)
         # Calibration moves the border between labels, so the even folds fit it for the odd ones.
+        sizes = [len(fold.rows) for fold in self.folds]
         is_odd = np.arange(len(sizes)).repeat(sizes) % 2 == 1
-        logits = np.empty_like(statistic)
+        logits = np.empty_like(scores.statistic)
         for half in (is_odd, ~is_odd):
             other = np.random.default_rng(0).permutation((~half).nonzero()[0])[:MOST_TO_CALIBRATE]
-            known = statistic[:, other], length[other], self.codes[other]
-            fitted, _ = fit_calibration(*known, labels, LENGTH_POWER)
-            logits[:, half] = fitted.logits(statistic, length, labels, prior)[:, half]
+            fitted, _ = scores.fit_calibration(LENGTH_POWER, other)
+            logits[:, half] = scores.logits(fitted, prior)[:, half]
         return logits
 
 
@@ -126,7 +117,7 @@ def sweep(
     """
     import pandas as pd
 
-    requested = (classifier or Classifier()).but()
+    requested = Settings.of(classifier or Classifier())
     for name, values in grid.items():
         check_choice(
             "A grid's setting", name, sorted(requested.as_dict().keys() - FEATURE_SETTINGS)

@@ -1,0 +1,39 @@
+"""The strongest words for each of many answers: a short explanation that fits in a cell."""
+
+import numpy as np
+
+from jpnb.counting.batch import Record
+from jpnb.counting.pipeline import LabelledBatch
+from jpnb.inspection.ranking import strongest_terms
+from jpnb.scoring.state import ModelState, Scored
+from jpnb.text.mail_text import read_content
+from jpnb.vocabulary.phrases import phrases_by_document
+
+# Several terms often stand in one phrase.
+TERMS_PER_PHRASE = 4
+# A finding is named before the words if it multiplies the odds by about 1.6 or more.
+LEAST_FINDING = 0.5
+
+
+def strongest_words(
+    state: ModelState, documents: LabelledBatch, scored: Scored, count: int
+) -> list[list[str]]:
+    """Return for each document what speaks most for its best label, against the runner-up."""
+    if len(state.labels) < 2:
+        return [[] for _ in documents.ids]
+    rivals, labels = np.argsort(scored.log_probabilities, axis=1)[:, -2:].T
+    ranked, _ = strongest_terms(state, documents.batch, labels, rivals, TERMS_PER_PHRASE * count)
+    words = list(
+        phrases_by_document(state.features.analyzer, texts_of(documents), list(ranked), count)
+    )
+    for row, findings in scored.findings.items():
+        leads = {f.text: f.logits[labels[row]] - f.logits[rivals[row]] for _, f in findings}
+        strong = sorted((t for t in leads if leads[t] >= LEAST_FINDING), key=lambda t: -leads[t])
+        words[row] = [*strong, *words[row]][:count]
+    return words
+
+
+def texts_of(documents: LabelledBatch) -> list[str]:
+    contents = (each.content if isinstance(each, Record) else each for each in documents.contents)
+    refused = documents.batch.refusals
+    return ["" if row in refused else read_content(each).text for row, each in enumerate(contents)]

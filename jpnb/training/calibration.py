@@ -1,0 +1,149 @@
+"""Fitting a calibration: to held-out documents or, for want of those, to the counts alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from jpnb._utils.arrays import Floats, Ints, Matrix
+from jpnb._utils.labels import Label
+from jpnb.counting.counts import Counts
+from jpnb.models.base import Model
+from jpnb.models.lookup import Lookup
+from jpnb.scoring.calibration import Calibration, log_softmax
+
+# The fit says nothing about texts shorter than all but this share of the held-out ones.
+SHORTEST_SHARE = 0.02
+# A weak pull of each bias towards zero, which matters only for labels with few documents.
+BIAS_PENALTY = 0.25
+# Evidence never counts against its own label, even where the labels are pure noise.
+LEAST_SCALE = 1e-3
+IMAGINED_DOCUMENTS = 200
+# Estimating biases takes time in proportion to the square of this.
+MOST_LABELS_TO_CENTRE = 100
+
+
+def fit_calibration(
+    statistic: Floats, length: Floats, codes: Ints, labels: Sequence[Label], power: float
+) -> tuple[Calibration, float]:
+    """Return the best calibration with this power for held-out documents, and its log-loss."""
+    shortest = max(float(np.sort(length)[int(SHORTEST_SHARE * len(length))]), 1.0)
+    features = (statistic - statistic.mean(axis=0)) * Calibration(1, power, shortest).factor(length)
+    spread = float(features.std()) or 1.0
+    sizes = np.bincount(codes, minlength=len(labels))
+    # Platt's targets: n documents cannot show that errors are rarer than about one in n.
+    doubt, own = 1 / (sizes.take(codes) + 2), (codes, np.arange(len(codes)))
+    targets = np.tile(doubt / (len(labels) - 1), (len(labels), 1))
+    targets[own] = 1 - doubt
+    log_prior = np.log(np.maximum(sizes, 0.5))[:, None]
+    (scale, *bias), log_p = minimise(features / spread, targets, log_prior)
+    biases = tuple(zip(labels, map(float, bias), strict=True))
+    return Calibration(float(scale) / spread, power, shortest, biases), -float(log_p[own].mean())
+
+
+def minimise(features: Floats, targets: Floats, log_prior: Floats) -> tuple[Floats, Floats]:
+    """Newton's method on the cross-entropy. Return the best scale and biases, and their ln p."""
+    penalty = np.array([1e-9, *[BIAS_PENALTY] * len(features)])
+
+    def evaluate(point: Floats) -> tuple[float, Floats]:
+        log_p = log_softmax(log_prior + point[0] * features + point[1:, None])
+        return float(penalty @ point**2 / 2 - np.vdot(targets, log_p)), log_p
+
+    point = np.array([LEAST_SCALE, *[0.0] * len(features)])
+    loss, log_p = evaluate(point)
+    for _ in range(50):
+        p = np.exp(log_p)
+        errors = p - targets
+        gradient = np.append(np.vdot(errors, features), errors.sum(axis=1)) + penalty * point
+        step = conjugate_gradients(*curvature(p, features, penalty), gradient)
+        if gradient @ step < 1e-3:
+            break
+        for shrink in 0.5 ** np.arange(12):
+            trial = point - shrink * step
+            trial[0] = max(trial[0], LEAST_SCALE)
+            trial_loss, trial_log_p = evaluate(trial)
+            if trial_loss < loss:
+                point, loss, log_p = trial, trial_loss, trial_log_p
+                break
+        else:
+            break
+    return point, log_p
+
+
+def curvature(
+    p: Floats, features: Floats, penalty: Floats
+) -> tuple[Callable[[Floats], Floats], Floats]:
+    """Return a function that multiplies by the Hessian, and roughly its diagonal.
+
+    The matrix itself would take time in proportion to the square of the number of labels.
+    """
+    centred = features - np.einsum("ij,ij->j", p, features)
+    weighted = p * centred
+    mixed = weighted.sum(axis=1)
+    diagonal = np.append(np.vdot(weighted, centred), p.sum(axis=1)) + penalty
+
+    def times_hessian(vector: Floats) -> Floats:
+        scale, biases = vector[0], vector[1:]
+        return diagonal * vector + np.append(mixed @ biases, mixed * scale - p @ (biases @ p))
+
+    return times_hessian, diagonal
+
+
+def conjugate_gradients(
+    multiply: Callable[[Floats], Floats], diagonal: Floats, wanted: Floats
+) -> Floats:
+    """Solve a positive definite system. Importing SciPy for it would double a small training."""
+    solution, residual = np.zeros(len(wanted)), wanted.copy()
+    direction = residual / diagonal
+    error = first_error = residual @ direction
+    for _ in range(30):
+        if error <= 1e-6 * first_error:
+            break
+        product = multiply(direction)
+        step = error / (direction @ product)
+        solution += step * direction
+        residual -= step * product
+        error, last_error = residual @ (residual / diagonal), error
+        direction = residual / diagonal + error / last_error * direction
+    return solution
+
+
+def centred(calibration: Calibration, model: Model, vocabulary: Counts) -> Calibration:
+    """Return the calibration with biases that put each border midway between two labels.
+
+    Smoothing favours one label or the other as their sizes drift apart. How much is estimated on
+    imagined documents of each label, which are scored as if they had been held out.
+    """
+    unbiased, labels = replace(calibration, bias=()), vocabulary.labels
+    known = (vocabulary.documents >= 2).nonzero()[0]
+    if not 2 <= len(known) <= len(labels) <= MOST_LABELS_TO_CENTRE:
+        return unbiased
+    totals = (
+        model.totals(imagined(vocabulary, code, model.settings.min_df or 1))
+        for code in known.tolist()
+    )
+    means = np.array(
+        [(model.statistic(t) * unbiased.factor(t.length)).mean(axis=1) for t in totals]
+    )
+    # For documents of each label, how far its evidence leads each other label's.
+    leads = means[:, known].diagonal()[:, None] - means[:, known]
+    biases = (leads.T - leads).mean(axis=1) / 2
+    return replace(
+        unbiased, bias=tuple(zip((labels[c] for c in known), biases.tolist(), strict=True))
+    )
+
+
+def imagined(vocabulary: Counts, code: int, min_df: int) -> Lookup:
+    """Draw documents from a label's rates, and take one document out of each of their terms."""
+    chance = np.random.default_rng(0)
+    cells = (vocabulary.codes == code).nonzero()[0]
+    cells = cells[vocabulary.total_df.take(vocabulary.owners.take(cells)) > min_df]
+    draws = chance.binomial(
+        IMAGINED_DOCUMENTS, vocabulary.df.take(cells) / vocabulary.documents[code]
+    )
+    terms = vocabulary.take(vocabulary.owners.take(cells[draws > 0]))
+    own = terms.codes == code
+    columns = np.arange(len(terms)).repeat(draws[draws > 0])
+    rows = chance.integers(IMAGINED_DOCUMENTS, size=len(columns))
+    documents = Matrix.tally(rows, columns, IMAGINED_DOCUMENTS)
+    return Lookup(replace(terms, df=terms.df - own, tf=terms.tf - own), documents)
