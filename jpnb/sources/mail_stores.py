@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from jpnb.sources.mailbox_names import decode_mailbox_name, is_inbox, is_spam_name
+from jpnb.settings import is_spam_name
+from jpnb.sources.mailbox_names import decode_mailbox_name, is_inbox
 from jpnb.sources.streams import COMPRESSION_SUFFIX
 
 Parts = tuple[str, ...]

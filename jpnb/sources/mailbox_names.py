@@ -4,6 +4,7 @@ import csv
 import re
 
 from jpnb.mail.headers import header_text
+from jpnb.settings import is_spam_name
 
 INBOX = "INBOX"
 DELETED = "deleted messages"
@@ -39,10 +40,6 @@ def decode_mailbox_name(name: str) -> str:
         return _SHIFTED.sub(decoded, name).encode().decode()
     except UnicodeError:
         return name
-
-
-def is_spam_name(label: object) -> bool:
-    return re.fullmatch("(?i)spam|junk|迷惑メール", str(label)) is not None
 
 
 def is_inbox(name: str) -> bool:
