@@ -1,0 +1,118 @@
+"""The review loop, and the options that name a command's input."""
+
+import io
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import openpyxl
+import pytest
+
+from jpnb.cli import main
+
+TEXTS = {
+    "返品": ["商品を返品したいです", "サイズ違いで返品します", "不良品の返品をお願いします"],
+    "配送": ["荷物が届きません", "荷物の到着が遅いです", "荷物はいつ届きますか"],
+}
+ROWS = [(text, label) for label, texts in TEXTS.items() for text in texts]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        assert main(line.split()) == status
+        return capsys.readouterr()
+
+    book = openpyxl.Workbook()
+    for row in [
+        ("本文", "分類"),
+        *ROWS,
+        ("荷物が壊れていました",),
+        ("返品の送料",),
+        (None, "配送"),
+    ]:
+        book.active.append(row)
+    book.save("a.xlsx")
+    Path("a.csv").write_text("本文,分類\n" + "".join(f"{a},{b}\n" for a, b in ROWS), "utf-8")
+    run("train a.csv -o m.jpnb")
+    return run
+
+
+def table(name):
+    header, *rows = openpyxl.load_workbook(name).active.values
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def type_in(name, column, cells):
+    book = openpyxl.load_workbook(name)
+    place = [cell.value for cell in book.active[1]].index(column) + 1
+    for row, value in cells.items():
+        book.active.cell(row, place, value)
+    book.save(name)
+
+
+def test_corrections_go_round_the_loop(run):
+    assert "sheet Sheet: text from 本文" in run("classify m.jpnb a.xlsx -o b.xlsx").err
+    rows = table("b.xlsx")
+    assert [row["jpnb_label"] for row in rows[-3:]] == ["配送", "返品", None]
+    assert "荷物" in rows[-3]["jpnb_why"]
+    assert {row["本文"] for row in rows if row["jpnb_review"]} == {
+        "荷物が壊れていました",
+        "返品の送料",
+    }
+
+    type_in("b.xlsx", "jpnb_correct", {2: "配送", 8: "破損"})
+    output = run("learn m.jpnb b.xlsx --format json")
+    assert "label from jpnb_correct or else 分類" in output.err
+    assert json.loads(output.out).items() >= {"added": 2, "moved": 1, "skipped": 5}.items()
+
+    run("classify m.jpnb b.xlsx -o c.xlsx")
+    rows = table("c.xlsx")
+    assert [row["jpnb_correct"] for row in rows if row["jpnb_correct"]] == ["配送", "破損"]
+    assert [row["本文"] for row in rows if row["jpnb_review"]] == ["返品の送料"]
+    assert rows[0]["jpnb_p(破損)"] > 0
+
+
+def test_typing_over_a_guess_changes_no_model(run):
+    run("classify m.jpnb a.xlsx -o b.xlsx")
+    type_in("b.xlsx", "jpnb_label", {8: "破損"})
+    before = Path("m.jpnb").read_bytes()
+    assert "jpnb_correct" in run("learn m.jpnb b.xlsx", status=1).err
+    assert Path("m.jpnb").read_bytes() == before
+
+
+@pytest.mark.parametrize("command", ["classify m.jpnb -", "vocab -", "evaluate -", "vocab x=-"])
+def test_input_on_stdin_is_never_replaced(command, run, monkeypatch):
+    data = Path("a.csv").read_bytes()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert "part of this command's input" in run(f"{command} -o a.csv", status=1).err
+    assert Path("a.csv").read_bytes() == data
+
+
+def test_stdin_may_replace_another_file(run, monkeypatch):
+    shutil.copy("a.csv", "old.csv")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("本文\n荷物\n".encode())))
+    run("classify m.jpnb - -o old.csv")
+    assert "荷物,配送" in Path("old.csv").read_text("utf-8")
+
+
+def test_a_second_label_column_is_an_error(run):
+    output = run("train a.csv -o x.jpnb --label-column 分類 --label-column 本文", status=2)
+    assert "--label-column is given twice" in output.err
+
+
+def test_options_choose_the_sheet_the_header_and_lines(run):
+    assert (
+        len(run("classify m.jpnb a.xlsx --sheet 1 --header-row 1 --format jsonl").out.split("\n"))
+        == 10
+    )
+    assert "no sheet" in run("classify m.jpnb a.xlsx --sheet 2 -o b.xlsx", status=1).err
+    Path("a.txt").write_text("荷物の到着\n\n返品します\n", "utf-8")
+    lines = run("classify m.jpnb a.txt --lines --format jsonl").out.splitlines()
+    assert [(row["id"], row["label"]) for row in map(json.loads, lines)] == [
+        (1, "配送"),
+        (3, "返品"),
+    ]
