@@ -14,7 +14,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -60,8 +59,8 @@ class Run:
     def __init__(self, classifier: "Classifier", top: int | None) -> None:
         self.classifier, self.top, self.status = classifier, top, 0
 
-    def predictions(self, documents: Iterable["Document"]) -> Iterator["Prediction"]:
-        for prediction in self.classifier.classify_all(documents):
+    def predictions(self, documents: Iterable["Document"], why: int = 0) -> Iterator["Prediction"]:
+        for prediction in self.classifier.classify_all(documents, why=why):
             if prediction.refusal:
                 notice(f"jpnb: document {prediction.id} is unsure, as {prediction.refusal}")
                 self.status = FAILURE
@@ -106,15 +105,10 @@ class Run:
         with Progress("Classifying") as progress:
 
             def answers(documents: Iterable["Document"]) -> Iterator[Answer]:
-                documents, again = tee(progress.track(documents))
-                for each, document in zip(self.predictions(documents), again, strict=True):
-                    why = ""
-                    if not each.refusal:
-                        terms = self.classifier.explain(document.content).supporting(WHY_WORDS)
-                        why = ", ".join(term.term for term in terms)
+                for each in self.predictions(progress.track(documents), why=WHY_WORDS):
                     (_, best), (_, second) = each.top(2)
                     yield Answer(
-                        [each.label, each.probability, each.unsure, why],
+                        [each.label, each.probability, each.unsure, ", ".join(each.why)],
                         self.runners_up(each) or list(each.probabilities.values()),
                         best - second,
                     )
@@ -147,7 +141,7 @@ def run(options: Namespace) -> int:
     if options.top is not None and options.top < 1:
         raise UsageError("--top must be 1 or more.")
     refuse_to_overwrite_input(output, options)
-    with working(jpnb.load(options.model_file), options) as classifier:
+    with working(jpnb.load(options.model_file, scoring_only=True), options) as classifier:
         this = Run(classifier, options.top)
         if output and copies_table(options, classifier):
             from jpnb.sources.document import Request

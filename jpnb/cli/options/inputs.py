@@ -111,6 +111,7 @@ def source_keywords(
     }
     if classifier is not None:
         keywords["usual_columns"] = classifier.text_columns
+        keywords["columns"] = classifier.feature_columns
     yield keywords
     for note in dict.fromkeys(notes):
         notice(note)
@@ -153,6 +154,7 @@ def unlabelled_documents(options: Namespace, classifier: "Classifier") -> Iterat
         raise UsageError("Standard input can be read only once. Save it to a file, and name that.")
     trained_on = source_paths(*options.sources)
     with source_keywords(options, classifier) as keywords:
+        keywords["columns"] = ()  # Only the words of these documents are learned from.
         for source in options.unlabelled:
             paths = source_paths(source)
             is_again = any(path.samefile(each) for path in paths for each in trained_on)

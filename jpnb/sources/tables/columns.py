@@ -54,6 +54,7 @@ class Columns(NamedTuple):
         if request.labels != "not needed":
             names = (header[index] for index in (self.correct, self.label) if index is not None)
             roles["tags" if request.tags else "label"] = " or else ".join(names)
+        roles["more"] = " and ".join(header[index] for index in self.extras.values())
         return ", ".join(f"{role} from {names}" for role, names in roles.items() if names)
 
 
