@@ -1,0 +1,103 @@
+"""From seeds and unlabelled documents to calibrated weights, by way of held-out folds."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from jpnb._utils.arrays import Floats, Ints
+from jpnb.training.few_labels.proportions import Blend, fit_blend
+from jpnb.training.few_labels.self_training import MIX, Scorer, Seeds, fit_svm, self_train
+from jpnb.training.few_labels.vectors import Vectors
+
+# What is believed of the labels' shares beforehand, in imagined documents: a few for each label,
+# and part of those that were labelled, which are seldom drawn at random.
+EVEN_BELIEF, TRUST_IN_LABELLED = 2.0, 1 / 3
+# With fewer unlabelled documents than this, scores are standardised on all the documents.
+FEWEST_FOR_REFERENCE = 50
+# The shares are estimated on about this many documents.
+MOST_FOR_SHARES = 2000
+
+
+class Learned(NamedTuple):
+    weights: Floats
+    """A row for each term, and a column for each label."""
+    intercepts: Floats
+    blend: Blend
+    held_out: Floats
+    """The logits of the folds' documents, from fits that never saw them."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Learner:
+    """The rows of `vectors` are the labelled documents, and then all the others."""
+
+    vectors: Vectors
+    labelled: Seeds
+    from_keywords: Seeds
+    keyword_belief: Floats
+    """For each label, what its keywords' matches add to the belief in its share."""
+
+    @property
+    def reference(self) -> Ints:
+        rows = np.arange(self.vectors.documents.shape[0])
+        unlabelled = rows[len(self.labelled.rows) :]
+        return unlabelled if len(unlabelled) >= FEWEST_FOR_REFERENCE else rows
+
+    def learn(self, folds: list[Ints]) -> Learned:
+        """Fit without each fold, and then on everything. Only true labels are ever held out."""
+        hidden_sets = [*folds, np.empty(0, dtype=np.intp)]
+        firsts = [self.first(hidden) for hidden in hidden_sets]
+        shares = self.blend(folds, [[first.scores] for first in firsts], np.ones(1)).shares
+        scores = []
+        for first, hidden in zip(firsts, hidden_sets, strict=True):
+            second = self.second(first, hidden, shares)
+            scores.append([first.scores, second.scores])
+        blend = self.blend(folds, scores, MIX)
+        (of_first, of_second), first = blend.scales, firsts[-1]
+        return Learned(
+            of_first * first.weights + of_second * second.weights,
+            of_first * first.intercepts + of_second * second.intercepts + blend.biases,
+            blend,
+            blend.logits(held_out_scores(folds, scores)),
+        )
+
+    def logits_without(self, hidden: Ints, blend: Blend) -> Floats:
+        """Return these rows' logits from a fit that leaves them out."""
+        first = self.first(hidden)
+        second = self.second(first, hidden, blend.shares)
+        return blend.logits(np.stack([first.scores[hidden], second.scores[hidden]]))
+
+    def known(self, hidden: Ints) -> Seeds:
+        return self.labelled.take(np.delete(self.labelled.rows, hidden))
+
+    def first(self, hidden: Ints) -> Scorer:
+        seeds = self.known(hidden).joined(self.from_keywords)
+        return fit_svm(self.vectors, seeds, len(self.keyword_belief), self.reference)
+
+    def second(self, first: Scorer, hidden: Ints, shares: Floats) -> Scorer:
+        return self_train(self.vectors, first, self.known(hidden), hidden, shares, self.reference)
+
+    def blend(self, folds: list[Ints], scores: list[list[Floats]], mix: Floats) -> Blend:
+        """`scores` has each kind of score from each fold's fit, and last from the whole fit."""
+        labelled, labels = self.labelled, len(self.keyword_belief)
+        held_out = held_out_scores(folds, scores)
+        # A label's only document was scored by a fit that knew nothing of that label.
+        are_telling = [
+            np.isin(labelled.codes[rows], self.known(rows).joined(self.from_keywords).codes)
+            for rows in folds
+        ]
+        is_telling = np.concatenate([np.empty(0, dtype=bool), *are_telling])
+        codes = labelled.codes.take(np.concatenate([labelled.rows[:0], *folds]))[is_telling]
+        corpus = np.hstack([held_out, np.stack(scores[-1])[:, len(labelled.rows) :]])
+        if not corpus.size:
+            corpus = np.stack(scores[-1])
+        corpus = corpus[:, :: corpus.shape[1] // MOST_FOR_SHARES + 1].astype(float)
+        sizes = np.bincount(labelled.codes, labelled.weights, labels)
+        belief = EVEN_BELIEF + TRUST_IN_LABELLED * sizes + self.keyword_belief
+        return fit_blend(held_out[:, is_telling].astype(float), codes, corpus, mix, belief)
+
+
+def held_out_scores(folds: list[Ints], scores: list[list[Floats]]) -> Floats:
+    parts = [np.stack(kinds)[:, rows] for rows, kinds in zip(folds, scores[:-1], strict=True)]
+    return np.hstack([np.stack(scores[-1])[:, :0], *parts])
