@@ -113,7 +113,7 @@ RULES = (
         r"|(?<=[a-z][ *_.])(?<![a-z]..)(?:[a-z][ *_.]){2,}(?=[a-z](?![a-z])))",
         without_spacers,
     ),
-    Rule("spaces that end a line", r" {1,4}\n", lambda _: "\n", needs=" \n"),
+    Rule("spaces that end a line", r"  {0,3}\n", lambda _: "\n", needs=" \n"),
     Rule("wrapped lines", wrapped_lines.BREAK, wrapped_lines.unwrapped, needs="\n"),
     Rule(
         "katakana look-alikes", look_alikes.LOOK_ALIKES, look_alikes.as_katakana, most=MOST_REPAIRS

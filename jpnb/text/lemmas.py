@@ -2,14 +2,13 @@
 
 import re
 
+from jpnb.text.characters import ALL_KATAKANA, KANJI
 from jpnb.text.mecab import LEMMA, ORIGIN, WRITTEN_BASE, MeCab, grammar
 from jpnb.text.words import NUMBER, Word
 
 NUMBER_WORD = Word(NUMBER, NUMBER, "名詞")
 NUMERALS = "0123456789〇零一二三四五六七八九十百千万億兆壱弐参拾萬"
 FIRST_EMOJI = "\U0001f000"
-KANJI = re.compile("([^\\x00-\u33ff])")
-KATAKANA_WORD = re.compile("[ァ-ー]+")
 
 
 def word_of(mecab: MeCab, line: str) -> tuple[Word, bool]:
@@ -43,14 +42,14 @@ def lemma_of(features: list[str]) -> str:
         return lemma
     if features[ORIGIN] == "和":
         return with_written_kanji(lemma, base)
-    if KATAKANA_WORD.fullmatch(base + lemma) and sound_of(base) != sound_of(lemma):
+    if not (base + lemma).strip(ALL_KATAKANA) and sound_of(base) != sound_of(lemma):
         return base
     return lemma
 
 
 def with_written_kanji(lemma: str, base: str) -> str:
     """UniDic files native words by sound, with 撮る and 撮れる under 取る. Make that 撮る."""
-    written, parts = KANJI.findall(base), KANJI.split(lemma)
+    written, parts = re.findall(KANJI, base), re.split(f"({KANJI})", lemma)
     if len(parts) == 1 or set(written) <= set(lemma):
         return lemma
     if len(written) != len(parts) // 2:

@@ -8,17 +8,17 @@ wider wherever the text already reads well.
 import re
 from functools import lru_cache
 
-from jpnb.text.characters import ALL_KATAKANA, AS_KATAKANA, DASHES, KANJI_LIKE_KANA, KATAKANA
+from jpnb.text.characters import ALL_KATAKANA, AS_KATAKANA, DASHES, KANJI, KANJI_LIKE_KANA, KATAKANA
 from jpnb.text.readings import KnownWord, Reading, context_of
 
 LETTERS = f"{KANJI_LIKE_KANA}一{DASHES}"
 # The first follows katakana, or starts a word. Those that come soon after are judged along with it.
 LOOK_ALIKES = (
     rf"[{LETTERS}](?:(?<=[ァ-ヺ].)|(?<=ー[{KANJI_LIKE_KANA}])"
-    rf"|(?<=[{KANJI_LIKE_KANA}])(?=[{LETTERS}]{{0,3}}{KATAKANA})(?!ケ[^\W\x00-ヿ]))"
+    rf"|(?<=[{KANJI_LIKE_KANA}])(?=[{LETTERS}]{{0,3}}{KATAKANA})(?!ケ{KANJI}))"
     rf"(?:{KATAKANA}{{0,4}}[{LETTERS}]){{0,7}}"
 )
-COUNTING = r"[一二八][^\W\x00-ヿ]|(?<=[0-9])[才口]"
+COUNTING = f"[一二八]{KANJI}|(?<=[0-9])[才口]"
 DASH_AS_SPACE = str.maketrans(dict.fromkeys(DASHES, " "))
 
 # In MeCab's costs, where a common word takes about 4,000.

@@ -24,6 +24,8 @@ UNINFLECTED = ("*", "終止形-一般", "連体形-一般")
 READING, LEMMA, WRITTEN_BASE, ORIGIN = 6, 7, 10, 12
 # A word's entries are among its first few parses. MeCab gives no more than 512.
 PARSES_TO_SEARCH = (4, 32, 512)
+# Other threads wait for no more than this many sentences.
+TEXTS_PER_TURN = 100
 
 Compiled = tuple[tuple[str, str], ...]
 """The path and checksum of each compiled user dictionary."""
@@ -64,11 +66,13 @@ class MeCab:
             lines = self.tagger.parse(text).split("\n")
         return lines, int(lines.pop())
 
-    def cut(self, text: str) -> str:
-        """Return just the lines of `parse`, as one string."""
-        with LOCK:
-            output: str = self.tagger.parse(text)
-        return output.rpartition("\n")[0]
+    def outputs(self, texts: list[str]) -> list[str]:
+        """Return the lines of each text and then its cost, as one string."""
+        outputs: list[str] = []
+        for start in range(0, len(texts), TEXTS_PER_TURN):
+            with LOCK:
+                outputs += map(self.tagger.parse, texts[start : start + TEXTS_PER_TURN])
+        return outputs
 
     def features(self, line: str) -> list[str]:
         """Return the features of a known word, up to its origin."""

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from jpnb.text.mecab import UNKNOWN, MeCab, surface_of
@@ -31,12 +32,21 @@ class Phrases:
         for text in table:
             lengths[text[:2]].add(len(text))
         self.lengths = {start: sorted(each, reverse=True) for start, each in lengths.items()}
-        # An alternative for each phrase would be slow to compile and to run for a long list.
-        first, second = (
-            re.escape("".join({start[n : n + 1] for start in lengths})) for n in (0, 1)
-        )
-        followed = f"(?=[{second}])" if all(len(start) == 2 for start in lengths) else ""
-        self.starts = re.compile(f"[{first}]{followed}" if table else r"\A(?!)")
+
+    def start_pattern(self, also: str = "") -> re.Pattern[str]:
+        """Return a pattern for where a phrase may start, or one of the characters `also` stands.
+
+        An alternative for each phrase would be slow to compile and to run for a long list.
+        """
+        first = re.escape("".join({start[0] for start in self.lengths})) + also
+        second = re.escape("".join({start[1:] for start in self.lengths}))
+        alone = re.escape("".join(start for start in self.lengths if len(start) == 1)) + also
+        # No clean text has a NUL, which keeps the classes from being empty.
+        return re.compile(f"[{first}\0](?:(?=[{second}\0])|(?<=[{alone}\0]))")
+
+    @cached_property
+    def starts(self) -> re.Pattern[str]:
+        return self.start_pattern()
 
     def candidates(self, sentence: str) -> Iterator[tuple[int, int]]:
         for match in self.starts.finditer(sentence):

@@ -1,6 +1,9 @@
 """A sentence → its words, by MeCab and the user's lists."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain, compress
+from operator import not_
 from typing import NamedTuple
 
 from jpnb.text.clean import ATOM, clean
@@ -9,7 +12,7 @@ from jpnb.text.lemmas import NUMBER_WORD, word_of
 from jpnb.text.mecab import grammar, shared_mecab, surface_of
 from jpnb.text.phrases import LISTED, Phrase, Phrases
 from jpnb.text.synonyms import Synonyms
-from jpnb.text.unknown_words import EMOJI_JOINT, join_emoji, split_unknown
+from jpnb.text.unknown_words import EMOJI_JOINTS, join_emoji, split_unknown
 from jpnb.text.words import Word
 
 LINK, STOP_PHRASE = "リンク", "定型句"
@@ -44,13 +47,18 @@ class Segmenter:
             surface: Phrase(Word(surface, lemma, grammar(context).pos), cost)
             for surface, context, _, cost, lemma in filter(is_valid, dictionary.entries)
         }
-        self.phrases = Phrases(self.mecab, table)
+        self.use_phrases(table)
         self.first_spellings: dict[str, Word] = {}
         """For the lemma of each synonym, the word that it counts as."""
         synonym_phrases, self.first_spellings = self.read_synonyms(synonyms)
         if stop_phrases or synonyms:
             stopped = {text: Phrase(Word(text, text, STOP_PHRASE), None) for text in stop_phrases}
-            self.phrases = Phrases(self.mecab, table | stopped | synonym_phrases)
+            self.use_phrases(table | stopped | synonym_phrases)
+
+    def use_phrases(self, table: dict[str, Phrase]) -> None:
+        self.phrases = Phrases(self.mecab, table)
+        self.needs_care = self.phrases.start_pattern(ATOM + EMOJI_JOINTS).search
+        """One quick search for all that MeCab's own output does not get right."""
 
     def read_synonyms(self, synonyms: Synonyms) -> tuple[dict[str, Phrase], dict[str, Word]]:
         """Return the first spelling's word by each spelling, and by each lemma, for inflections."""
@@ -67,15 +75,20 @@ class Segmenter:
                     by_lemma[forms[0].word.lemma] = word
         return by_text, by_lemma
 
-    def cut(self, sentence: str) -> str:
-        """Return a line for each word. One that MeCab does not know may need `parts`."""
-        if sentence[0] == ATOM:
-            return sentence
-        if self.phrases.starts.search(sentence):
-            output = "\n".join(self.phrases.lines(sentence))
-        else:
-            output = self.mecab.cut(sentence)
-        return join_emoji(output) if EMOJI_JOINT.search(sentence) else output
+    def cut(self, sentences: list[str]) -> Iterator[list[str]]:
+        """Yield the lines of each sentence. One that MeCab does not know may need `parts`."""
+        needs_care = list(map(self.needs_care, sentences))
+        # MeCab runs first and alone: taking turns, it and the lexicon evict each other from cache.
+        outputs = iter(self.mecab.outputs(list(compress(sentences, map(not_, needs_care)))))
+        for sentence, found in zip(sentences, needs_care, strict=True):
+            if found is None:
+                lines = next(outputs).split("\n")
+                del lines[-1]  # The cost.
+                yield lines
+            elif sentence[0] == ATOM:
+                yield [sentence]
+            else:
+                yield join_emoji(self.phrases.lines(sentence))
 
     def parts(self, line: str) -> list[str]:
         return split_unknown(self.mecab, line)
@@ -92,7 +105,7 @@ class Segmenter:
 
     def forms(self, clean_text: str) -> list[Form]:
         """Return the words of a short text, such as an entry of a list."""
-        lines = filter(None, "\n".join(map(self.cut, sentences(clean_text))).split("\n"))
+        lines = chain.from_iterable(self.cut(sentences(clean_text)))
         return [self.form(part) for line in lines for part in self.parts(line)]
 
 

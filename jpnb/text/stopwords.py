@@ -29,18 +29,6 @@ class Stoplist(NamedTuple):
     """Runs of words. They are taken out of the text before it is counted."""
 
 
-def list_entries(given: StrPath | Iterable[StrPath] | None) -> list[str]:
-    """The entries of a built-in list or a file, or of any mix of those and plain words."""
-    if given is None:
-        return []
-    if not isinstance(given, Iterable) or isinstance(given, str):
-        return read_list(given)
-    items = sorted(given, key=str) if isinstance(given, set | frozenset) else given
-    return [
-        entry for item in items for entry in ([str(item)] if is_word(item) else read_list(item))
-    ]
-
-
 def is_word(item: StrPath) -> bool:
     """Whether an item of a setting is a word itself, rather than the name of a list."""
     return (

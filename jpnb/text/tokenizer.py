@@ -4,6 +4,7 @@ import threading
 from array import array
 from collections import deque
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, filterfalse
 
@@ -17,9 +18,18 @@ BREAK = 0
 NO_TERM = 0
 """The id of a break or a stop phrase. No pair reaches across it."""
 
-REMEMBERED_SENTENCES = 50_000
-REMEMBERED_WORDS = 200_000
 TOKENIZERS_KEPT = 4
+
+
+@dataclass
+class Remembered:
+    """How much each tokenizer remembers at most. A process that runs for weeks may want less."""
+
+    words: int = 200_000
+    sentences: int = 50_000
+
+
+REMEMBERED = Remembered()
 
 
 class Lexicon(dict[str, bytes]):
@@ -74,18 +84,15 @@ class Tokenizer:
         """Return the word numbers of each text."""
         texts, known = list(map(sentences, clean_texts)), self.known
         new = list(dict.fromkeys(filterfalse(known.__contains__, chain.from_iterable(texts))))
-        # MeCab runs first and alone: taking turns, it and the lexicon evict each other from cache.
-        outputs = list(map(self.segmenter.cut, new))
-        for sentence, output in zip(new, outputs, strict=True):
-            known[sentence] = self.lexicon.numbers(output.split("\n") if output else ())
+        known.update(zip(new, map(self.lexicon.numbers, self.segmenter.cut(new)), strict=True))
         return [b"".join(map(known.__getitem__, text)) for text in texts]
 
     def bound_memory(self) -> None:
         """Forget what has piled up. Word numbers that were handed out before become void."""
-        if len(self.lexicon) > REMEMBERED_WORDS:
+        if len(self.lexicon) > REMEMBERED.words:
             self.lexicon = Lexicon(self.segmenter.form, self.segmenter.parts)
             self.known.clear()
-        elif len(self.known) > REMEMBERED_SENTENCES:
+        elif len(self.known) > REMEMBERED.sentences:
             self.known.clear()
 
 

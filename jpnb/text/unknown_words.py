@@ -1,15 +1,15 @@
 """MeCab groups characters of one kind that it does not know. This cuts such a group into words."""
 
 import re
+from itertools import groupby
 
 from jpnb.text.characters import EMOJI, JOINER, KATAKANA, REGIONAL_LETTER, SKIN_TONE
 from jpnb.text.mecab import UNKNOWN, MeCab, grammar_of, surface_of
 
 ONE_EMOJI = rf"({REGIONAL_LETTER}{{2}}|{EMOJI}{SKIN_TONE}?(?:{JOINER}{EMOJI}{SKIN_TONE}?){{0,9}})"
-EMOJI_JOINT = re.compile(f"[{JOINER}{REGIONAL_LETTER[1:-1]}{SKIN_TONE[1:-1]}]")
+EMOJI_JOINTS = f"{JOINER}{REGIONAL_LETTER[1:-1]}{SKIN_TONE[1:-1]}"
+"""The ranges of the characters that make one emoji of several."""
 HAS_EMOJI = re.compile(EMOJI)
-EMOJI_LINE = rf"[^\t\n]*[{JOINER}{EMOJI[1:-1]}][^\t\n]*\t[0-9]+"
-EMOJI_LINES = rf"(?m)^{EMOJI_LINE}(?:\n{EMOJI_LINE})+"
 
 # Nearly any two katakana are some word, so shorter parts are chance.
 SHORTEST_PART = 3
@@ -39,13 +39,23 @@ def split_compound(mecab: MeCab, compound: str) -> list[str]:
         surface = surface_of(line)[: len(rest)]
         rest = rest[len(surface) :]
         if is_noun(line) and can_stand(surface) and can_stand(pending) and can_stand(rest):
-            parts += [pending + UNKNOWN, line] if pending else [line]
+            parts += [*split_at_end(mecab, pending), line]
             pending = ""
         else:
             pending += surface
         if not rest:
             break
-    return [*parts, pending + UNKNOWN] if pending else parts
+    return [*parts, *split_at_end(mecab, pending)]
+
+
+def split_at_end(mecab: MeCab, unknown: str) -> list[str]:
+    """Cut off the longest known noun at the end, which MeCab missed in スマ|ホラ|イフ."""
+    for cut in range(SHORTEST_PART, len(unknown) - SHORTEST_PART + 1):
+        if can_stand(unknown[cut:]):
+            lines, _ = mecab.parse(unknown[cut:])
+            if len(lines) == 1 and is_noun(lines[0]):
+                return [unknown[:cut] + UNKNOWN, *lines]
+    return [unknown + UNKNOWN] if unknown else []
 
 
 def is_noun(line: str) -> bool:
@@ -56,6 +66,13 @@ def can_stand(part: str) -> bool:
     return not part or (len(part) >= SHORTEST_PART and part[0] not in NEVER_FIRST)
 
 
-def join_emoji(output: str) -> str:
+def join_emoji(lines: list[str]) -> list[str]:
     """Put adjacent emoji on one line, since MeCab cuts a joined one where its script changes."""
-    return re.sub(EMOJI_LINES, lambda match: re.sub(r"\t[0-9]+\n?", "", match[0]) + UNKNOWN, output)
+    joined: list[str] = []
+    for is_emoji, group in groupby(lines, key=holds_emoji):
+        joined += ["".join(map(surface_of, group)) + UNKNOWN] if is_emoji else group
+    return joined
+
+
+def holds_emoji(line: str) -> bool:
+    return line[-1].isdigit() and (JOINER in line or HAS_EMOJI.search(line) is not None)

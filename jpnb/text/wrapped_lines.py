@@ -2,7 +2,7 @@
 
 import re
 
-from jpnb.text.characters import JAPANESE
+from jpnb.text.characters import HIRAGANA, JAPANESE, KANJI, KATAKANA
 from jpnb.text.readings import CONTEXT, Reading
 
 WIDE = rf"(?:{JAPANESE}|[、。「」])"
@@ -15,6 +15,7 @@ BREAK = (
 LONGEST_LINE = 100
 NEVER_LAST = "、をがの「("
 NEVER_FIRST = "、。」)をんっゃゅょーンッャュョァィゥェォ"
+MAY_SPLIT_WORD = rf"\w{HIRAGANA}|{KATAKANA}{KATAKANA}|(?:{KANJI}|{HIRAGANA}){KANJI}"
 
 
 def unwrapped(match: re.Match[str]) -> str:
@@ -33,10 +34,9 @@ def unwrapped(match: re.Match[str]) -> str:
     is_prose = re.search("[、。]", f"{previous}{line}{following}")
     if is_prose and len(line) <= LONGEST_LINE and fills_width(line, previous, following):
         return ""
-    if text[start - 1].isalnum() and text[end].isalnum():
+    if re.fullmatch(MAY_SPLIT_WORD, text[start - 1] + text[end]):
         left, right = line[-CONTEXT:], text[end : end + CONTEXT].partition("\n")[0]
-        reading = Reading(left + right)
-        word = reading.word_at(len(left))
+        word = Reading(left + right).word_at(len(left))
         if word and (word.start < len(left) or word.pos in ("助詞", "助動詞")):
             return ""
     return match[0]

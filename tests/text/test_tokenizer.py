@@ -178,7 +178,7 @@ def test_any_text_is_tokenized_with_places(text):
 
 def test_remembered_words_are_bounded_and_change_nothing(sample, table_of, monkeypatch):
     expected = table_of(jpnb.Classifier(tune=False).fit(*sample))
-    monkeypatch.setattr(tokenizer, "REMEMBERED_WORDS", 100)
+    monkeypatch.setattr(tokenizer.REMEMBERED, "words", 100)
     monkeypatch.setattr("jpnb.counting.pipeline.BATCH_CHARACTERS", 500)
     assert table_of(jpnb.Classifier(tune=False, workers=1).fit(*sample)) == expected
     assert all(len(each.lexicon) < 1000 for each in [tokenizer.tokenizer_for(UserDictionary())])
