@@ -7,9 +7,9 @@ from functools import lru_cache
 HIRAGANA = "[ぁ-ゖ]"
 KATAKANA = "[ァ-ヺー]"
 ALL_KATAKANA = "".join(map(chr, range(ord("ァ"), ord("ヺ") + 1))) + "ー"
-# Written as what it excludes: `re` takes a millisecond to compile each range of 20,000 kanji.
-JAPANESE = r"[^\W\x00-\u3004・]"
-KANJI = r"[^\W\x00-\u33ff]"
+# Any letter past Cyrillic. `re` takes a millisecond to compile each range of 20,000 kanji.
+JAPANESE = r"[^\W\x00-\u052f]"
+KANJI = r"[^\W\x00-\u052f々ぁ-ヿ]"
 EMOJI = "[\u231a-\u23ff\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff]"
 SKIN_TONE = "[\U0001f3fb-\U0001f3ff]"
 REGIONAL_LETTER = "[\U0001f1e6-\U0001f1ff]"

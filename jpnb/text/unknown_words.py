@@ -70,7 +70,8 @@ def join_emoji(lines: list[str]) -> list[str]:
     """Put adjacent emoji on one line, since MeCab cuts a joined one where its script changes."""
     joined: list[str] = []
     for is_emoji, group in groupby(lines, key=holds_emoji):
-        joined += ["".join(map(surface_of, group)) + UNKNOWN] if is_emoji else group
+        run = list(group)
+        joined += ["".join(map(surface_of, run)) + UNKNOWN] if is_emoji else run
     return joined
 
 
