@@ -7,7 +7,7 @@ from jpnb.evidence.base import Finding, Group, Json
 from jpnb.evidence.sender.odds import has_both_sides, spam_log_odds
 
 # The most that a quote adds to one label's logit over another's, however long it is.
-LARGEST_TIP = 0.2
+LARGEST_TIP = 0.05
 # The log-odds from which a quote is spam by itself. A signature's address can reach less.
 PLAINLY_SPAM = 3.0
 

@@ -9,6 +9,8 @@ _LONGEST_LINE = 1000
 _SIGNATURE_LINES = 16
 # A signature may hold a slogan or office hours. With more sentences, it is the message.
 _SIGNATURE_SENTENCES = 2
+# Names, office hours and a home page come to no more characters than this.
+_LONGEST_DETAILS = 150
 
 _DELIMITER = re.compile(r"--\s*")
 _RULE = re.compile(r"\s*(?:[^\w\s。、]\s?|[_ー]){6,}\s*")
@@ -75,6 +77,30 @@ def footer_start(lines: list[str], *, is_mail: bool = True) -> int:
     if is_mail or end < len(tail) or _is_plainly_signature(tail[signature:]):
         end = _disclaimer_start(tail[:signature])
     return top + end
+
+
+def without_boilerplate(text: str) -> str:
+    """Drop the lines of contact details and legal wording. If no prose is left, drop all.
+
+    Phishing copies them from real companies, so by themselves they read like spam.
+
+    >>> without_boilerplate("> 発送しました。\\n> 見本商事 配送部\\n> 本メールは機密です。")
+    '> 発送しました。'
+    """
+    kept = []
+    in_disclaimer = False
+    for line in text.splitlines():
+        opening = line[:_LONGEST_LINE]
+        in_disclaimer = len(line) <= _LONGEST_LINE and bool(
+            _SECRECY.search(line) or (in_disclaimer and _LEGAL.search(line))
+        )
+        is_detail = not _SENTENCE.search(opening) and (
+            _CONTACT.search(opening) or _AFFILIATION.search(opening) or _is_heading(opening)
+        )
+        if "://" in line or not (in_disclaimer or is_detail or _THIS_MESSAGE.search(line[:10])):
+            kept.append(line)
+    prose = "\n".join(kept).strip()
+    return prose if _SENTENCE.search(prose) or len(prose) > _LONGEST_DETAILS else ""
 
 
 def _is_plainly_signature(lines: list[str]) -> bool:

@@ -39,7 +39,7 @@ class Reading(NamedTuple):
     text: str
     """What is counted, and scored as the document's words."""
     quoted: str
-    """Quoted history, signatures and disclaimers. They are scored apart, and never counted."""
+    """The prose of quoted history and of signatures. It is scored apart, and never counted."""
     identity: str
     """The text that the document's fingerprint is made from."""
     mail: Mail | None
@@ -50,14 +50,14 @@ def read_content(content: Content) -> Reading:
     if isinstance(content, str):
         text = without_opening_marks(_checked(content))
         new, quoted = split_quotes(text, is_mail=False)
-        return Reading(new, quoted, content, None)
+        return Reading(new, _prose(quoted), content, None)
     mail = _readable(content)
     subject = without_marks(mail.subject)
     identity = _fields(mail, subject, mail.links, mail.camouflaged_body or mail.body)
     new, quoted = _split_body(mail)
     links, quoted_links = _split_links(mail, new, quoted)
     text = _fields(mail, subject.removeprefix(mail.site_tag), links, new)
-    asides = [quoted, _hosts(quoted_links), _doubtful_report(mail)]
+    asides = [_prose(_joined(quoted, _hosts(quoted_links))), _doubtful_report(mail)]
     if forwarded := _bare_attachment(mail, new):
         inner = read_content(replace(forwarded, attached=[]))
         text, identity = _joined(text, inner.text), _joined(identity, inner.identity)
@@ -98,6 +98,14 @@ def _fields(mail: Mail, subject: str, links: list[str], body: str) -> str:
 
 def _joined(*fields: str) -> str:
     return "\n\n".join(filter(None, map(str.strip, fields)))
+
+
+def _prose(quoted: str) -> str:
+    if not quoted:
+        return ""
+    from jpnb.mail.signatures import without_boilerplate
+
+    return without_boilerplate(quoted)
 
 
 def _hosts(links: list[str]) -> str:

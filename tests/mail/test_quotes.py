@@ -52,7 +52,8 @@ def test_only_the_new_text_counts(rest, carry, ending):
     content = carry(f"{NEW}\n\n{rest}".replace("\n", ending))
     reading = read_content(content)
     assert reading.text == NEW
-    assert reading.quoted.split() == rest.split()
+    assert (OLD in reading.quoted) == (rest in HISTORIES)
+    assert not any(detail in reading.quoted for detail in ("機密", "0000", "confidential"))
     assert reading.identity == counted_text(content)
 
 

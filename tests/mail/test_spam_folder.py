@@ -1,5 +1,7 @@
 import pytest
 
+import jpnb
+from jpnb.errors import JpnbWarning
 from jpnb.mail import Mail, read_mail
 from jpnb.mail.filter_marks import without_marks
 from jpnb.mail.spam_folder import SpamIntake
@@ -144,3 +146,16 @@ def test_order_is_kept_and_texts_pass(monkeypatch):
         Document(n, ["文", SPAM.encode()][n % 2], ["ham", "spam"][n % 3 > 0], {}) for n in range(9)
     ]
     assert [item.id for item in SpamIntake("spam".__eq__).prepare(items)] == list(range(9))
+
+
+def test_a_model_learns_spam_as_it_was_sent():
+    tagged = [Mail(f"[gateway] {each}", "本文です。") for each in SUBJECTS]
+    with pytest.warns(JpnbWarning, match="gateway"):
+        classifier = jpnb.Classifier(workers=1, min_df=1).fit(
+            [*tagged, Mail("会議", "明日です。")], ["spam"] * len(tagged) + ["ham"]
+        )
+    report = enclose("報告です。", ATTACHED, SPAM.replace("停止", "[gateway] 停止"))
+    with pytest.warns(JpnbWarning, match="attached message"):
+        assert classifier.learn(report, "spam").added == 1
+    assert not classifier.explain("gateway 報告").terms
+    assert classifier.learn(SPAM.replace("停止", "[gateway] 停止").encode(), "spam").skipped == 1
