@@ -29,6 +29,8 @@ class Stream(NamedTuple):
     """The text that each word belongs to."""
     texts: list[str]
     """The texts after clean-up."""
+    ids: Ids
+    """The id of each word."""
     pieces: Ints
     """`numbers` before the pieces of each number, such as 1|万|2|千, became one word."""
     starts_word: Mask
@@ -79,36 +81,39 @@ class Analyzer:
             parts = [lexicon.numbers(checked(self.function(text))) for text in texts]
         pieces = np.frombuffer(b"".join(parts), dtype="<i4")
         rows = np.arange(len(parts)).repeat([len(part) // 4 for part in parts])
-        starts_word = np.frombuffer(lexicon.ids, dtype=np.uint64).take(pieces) != NUMBER_ID
-        starts_word[1:] |= starts_word[:-1]
+        ids = np.frombuffer(lexicon.ids, dtype=np.uint64).take(pieces)
+        starts_word = ids != NUMBER_ID
+        starts_word[1:] = starts_word[1:] | starts_word[:-1]
         starts_word[:1] = True
-        return Stream(lexicon, pieces[starts_word], rows[starts_word], texts, pieces, starts_word)
+        numbers, rows, ids = pieces[starts_word], rows[starts_word], ids[starts_word]
+        return Stream(lexicon, numbers, rows, texts, ids, pieces, starts_word)
 
     def occurrences(self, stream: Stream) -> Occurrences:
-        ids = np.frombuffer(stream.lexicon.ids, dtype=np.uint64).take(stream.numbers)
-        is_word = ids != NO_TERM
-        at = is_word.nonzero()[0]
-        kinds = [(ids.take(at), stream.rows.take(at), at, 1)]
+        """Return every occurrence of every term, kind by kind."""
+        is_word = stream.ids != NO_TERM
+        starts = is_word.nonzero()[0]
+        ids, words = stream.ids.take(starts), len(starts)
         if self.pairs:
             at = (is_word[:-1] & is_word[1:]).nonzero()[0]
-            kinds.append((pair_ids(ids.take(at), ids[1:].take(at)), stream.rows.take(at), at, 2))
+            ids = np.concatenate((ids, pair_ids(stream.ids[:-1], stream.ids[1:]).take(at)))
+            starts = np.concatenate((starts, at))
+        lengths = np.full(len(starts), 2, dtype=np.int8)
+        lengths[:words] = 1
+        rows = stream.rows.take(starts)
+        kinds = [Occurrences(ids, rows, starts, lengths)]
         if self.closing_words:
             # Japanese puts the verdict last, so a term near the end is also a term of its own.
-            ahead = np.concatenate((stream.rows, np.full(self.closing_words + 1, -1)))
-            is_closing = ahead[self.closing_words + 1 :] != stream.rows
-            for term_ids, rows, at, length in kinds.copy():
-                last = is_closing.take(at).nonzero()[0]
-                closing = term_ids.take(last) | np.uint64(CLOSING_BIT)
-                kinds.append((closing, rows.take(last), at.take(last), length))
+            ahead = self.closing_words + 1
+            is_closing = np.ones(len(is_word), dtype=bool)
+            is_closing[:-ahead] = stream.rows[ahead:] != stream.rows[:-ahead]
+            last = is_closing.take(starts).nonzero()[0]
+            closing = ids.take(last) | np.uint64(CLOSING_BIT)
+            kinds.append(Occurrences(closing, rows[last], starts[last], lengths[last]))
         if self.characters:
             kinds += character_runs(stream.texts)
-        all_ids, rows, starts, lengths = zip(*kinds, strict=True)
-        return Occurrences(
-            np.concatenate(all_ids),
-            np.concatenate(rows),
-            np.concatenate(starts),
-            np.array(lengths, dtype=np.int8).repeat([len(each) for each in starts]),
-        )
+        if len(kinds) == 1:
+            return kinds[0]
+        return Occurrences(*map(np.concatenate, zip(*kinds, strict=True)))
 
 
 def checked(terms: Any) -> list[str]:
@@ -118,7 +123,7 @@ def checked(terms: Any) -> list[str]:
     return listed
 
 
-def character_runs(texts: list[str]) -> list[tuple[Ids, Ints, Ints, int]]:
+def character_runs(texts: list[str]) -> list[Occurrences]:
     """Runs of one to three characters. A line's edges count as characters, as in ⏎【 and 】⏎."""
     joined = "".join(f"\n{text}\n" for text in texts).replace(ATOM, "\n")
     codes = np.frombuffer(joined.encode("utf-32-le"), dtype=np.uint32).astype(np.uint64)
@@ -130,7 +135,9 @@ def character_runs(texts: list[str]) -> list[tuple[Ids, Ints, Ints, int]]:
         (twos, inside[:-1] | inside[1:]),
         (twos[:-1] << shift | codes[2:], inside[1:-1]),
     )
-    return [
-        (character_ids(packed[valid]), rows[: len(valid)][valid], valid.nonzero()[0] - 1, -length)
-        for length, (packed, valid) in enumerate(candidates, 1)
-    ]
+    runs = []
+    for length, (packed, valid) in enumerate(candidates, 1):
+        at = valid.nonzero()[0]
+        lengths = np.full(len(at), -length, dtype=np.int8)
+        runs.append(Occurrences(character_ids(packed.take(at)), rows.take(at), at - 1, lengths))
+    return runs

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
@@ -43,19 +42,31 @@ MOST_REPAIRS = 10_000
 LONGEST_JUDGED = 20
 
 
-@dataclass
 class Rule:
-    """A substitution. `needs` and `needs_unusual` spare most texts the search for its pattern."""
+    """A substitution. `needs` and `needs_unusual` spare most texts the search for its pattern.
 
-    name: str
-    source: str
-    replace: Callable[[re.Match[str]], str]
-    needs: str = ""
-    """A string that the text must hold."""
-    needs_unusual: str = ""
-    """A pattern that the text's unusual characters must hold, after folding."""
-    most: int = 0
-    """How many matches of one text are handled, or 0 for all."""
+    Parameters
+    ----------
+    needs
+        A string that the text must hold.
+    needs_unusual
+        A pattern that the text's unusual characters must hold, after folding.
+    most
+        How many matches of one text are handled, or 0 for all.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        source: str,
+        replace: Callable[[re.Match[str]], str],
+        *,
+        needs: str = "",
+        needs_unusual: str = "",
+        most: int = 0,
+    ) -> None:
+        self.name, self.source, self.replace = name, source, replace
+        self.needs, self.needs_unusual, self.most = needs, needs_unusual, most
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -63,7 +74,7 @@ class Rule:
 
     def applies(self, text: str, unusual: str) -> bool:
         if self.needs_unusual:
-            return bool(unusual and re.search(self.needs_unusual, unusual))
+            return not unusual.isascii() and re.search(self.needs_unusual, unusual) is not None
         return self.needs in text
 
 

@@ -4,7 +4,6 @@ import threading
 from array import array
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, filterfalse
 
@@ -21,7 +20,6 @@ NO_TERM = 0
 TOKENIZERS_KEPT = 4
 
 
-@dataclass
 class Remembered:
     """How much each tokenizer remembers at most. A process that runs for weeks may want less."""
 
