@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 
 from jpnb.classifier import Classifier, load
+from jpnb.persistence import container
 from jpnb.services.verdict import describe_failure
 
 logger = logging.getLogger(__name__)
@@ -25,6 +26,8 @@ class LiveModel:
         if version != self._version:
             self._version = version
             try:
+                # Loading for scoring would overlook damage to the rest of the file.
+                container.read(self.path)
                 self._classifier = self._load()
             except Exception as error:
                 logger.warning("%s The earlier model stays in use.", describe_failure(error))
@@ -33,7 +36,7 @@ class LiveModel:
         return self._classifier
 
     def _load(self) -> Classifier:
-        classifier = load(self.path)
+        classifier = load(self.path, scoring_only=True)
         # This opens the dictionaries, so a model that has lost its own is never taken into use.
         classifier.classify(WARM_UP)
         return classifier

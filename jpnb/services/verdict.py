@@ -15,7 +15,7 @@ REQUIRED_SCORE = 5.0
 """SpamAssassin's default, which its clients' recipes assume."""
 SMALLEST_PROBABILITY = 1e-6
 # What Python, NumPy, the dictionary and a large model map together, with room to spare.
-ADDRESS_SPACE_BYTES = 2 << 30
+ADDRESS_SPACE_BYTES = 1 << 30
 
 
 class Outcome(IntEnum):

@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import re
 import select
 import shlex
 import socket
@@ -13,6 +14,7 @@ import sys
 import threading
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from imapclient import IMAPClient
@@ -394,6 +396,8 @@ def cutting_proxy(port, budgets):
             budget = next(budgets, sys.maxsize)
             with socket.create_connection(("127.0.0.1", port)) as server, suppress(OSError):
                 other = {server: self.request, self.request: server}
+                for each in other:
+                    each.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 while budget > 0:
                     [ready, *_], _, _ = select.select(list(other), [], [])
                     data = ready.recv(min(budget, 1 << 16))
@@ -505,3 +509,13 @@ def test_secrets_reach_no_log(owner, caplog):
 def test_mistakes_are_named(owner, run_jpnb, options, status, message):
     error = run_jpnb(*owner.command("--once", *options), status=status).stderr.decode()
     assert message in error and "s3cret" not in error
+
+
+def test_the_manuals_python(owner, spam, monkeypatch, capsys):
+    manual, names = Path(__file__).parents[2] / "docs" / "imap.md", {}
+    exec(re.search(r"```python\n(.*?)```", manual.read_text("utf-8"), re.S)[1], names)
+    monkeypatch.chdir(owner.model.parent)
+    owner.receive(spam[0])
+    login = "127.0.0.1", owner.user, owner.server.password
+    names["sort_account"](*login, port=owner.server.port, security="none")
+    assert capsys.readouterr().out.startswith("move Junk spam ")

@@ -262,7 +262,7 @@ def test_it_follows_the_model_and_outlives_a_damaged_one(serve, model, folder, m
     swapped = ["ham"] * 20 + ["spam"] * 20
     jpnb.Classifier().fit(messages["spam"][:20] + messages["ham"][:20], swapped).save(model)
     assert server.spamc(spam, "-y") == b"JPNB_HAM"
-    model.write_bytes(original[: len(original) // 2])
+    model.write_bytes(original[:-1])
     assert server.spamc(spam, "-y") == server.spamc(spam, "-y") == b"JPNB_HAM"
     assert server.log.count("damaged") == 1
     model.unlink()

@@ -39,7 +39,7 @@ def run(options: Namespace) -> NoReturn:
     gc.disable()  # The process is about to end, and collecting would only slow its imports.
 
     def classify(message: bytes) -> Verdict:
-        classifier = jpnb.load(options.model_file)
+        classifier = jpnb.load(options.model_file, scoring_only=True)
         verdict = classify_message(classifier, message)
         is_ham = verdict.outcome is Outcome.HAM
         if options.exit_codes and is_ham and not classifier.state_.spam_labels:

@@ -1,6 +1,7 @@
 """Reaching an IMAP server, and logging in."""
 
 import ipaddress
+import socket
 import ssl
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -88,6 +89,8 @@ class Account:
             if error.reason not in ("WRONG_VERSION_NUMBER", "RECORD_LAYER_FAILURE"):
                 raise
             raise JpnbError(f"{self}: does not begin with TLS. Try --starttls.") from error
+        # IMAPClient writes some commands in two pieces, and the second would wait for an ACK.
+        client.socket().setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         # Local times would change with the machine's time zone.
         client.normalise_times = False
         return client

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from jpnb.services.imap.mailbox import INBOX, Folder, Mailbox
 from jpnb.services.imap.state import Record, State, Status
-from jpnb.services.imap.tracking import IN_TRANSIT, copies_of, mark_as_moved
+from jpnb.services.imap.tracking import IN_TRANSIT, mark_as_moved
 
 
 def move(mailbox: Mailbox, state: State, records: list[Record], target: str) -> None:
@@ -53,7 +53,7 @@ def resume_uncertain(mailbox: Mailbox, state: State, folders: dict[str, Folder])
     for record in [each for status in IN_TRANSIT for each in state.present(status)]:
         candidates = (
             each
-            for each in copies_of(state, record)
+            for each in state.present_copies(record.identity)
             if (each.status, each.folder) == (Status.SECOND_COPY, record.target)
             and each.id not in claimed
         )

@@ -62,16 +62,18 @@ class Round:
         dry_run: bool,
     ) -> None:
         self.mailbox, self.state, self.model, self.dry_run = mailbox, state, model, dry_run
-        self.destinations: dict[str, str] = {}
-        """The server's name for each label's folder, by the label as text."""
+        self.destinations: dict[Label, str] = {}
+        """The server's name for each label's folder."""
         self.labels: dict[str, Label] = {}
         """The label of each folder that exists, by the server's name. The inbox may have none."""
         self.folders: dict[str, Folder] = {}
-        for label, typed_name in folder_names.items():
+        known = model.current().state_.labels if model.exists else ()
+        for typed_label, typed_name in folder_names.items():
+            label = match_label(typed_label, known)
             name, exists = mailbox.find(typed_name)
             if name != INBOX and name in self.destinations.values():
                 raise JpnbError(f"Two labels have the folder {name}. Give each its own.")
-            self.destinations[str(label)] = name
+            self.destinations[label] = name
             if not exists and not dry_run:
                 mailbox.create(name)
             if exists or not dry_run:
@@ -133,10 +135,10 @@ class Round:
         """Return the label that a folder stands for. Only the inbox can have none."""
         known, spam_labels = classifier.state_.labels, classifier.state_.spam_labels
         given = [label for label, name in self.destinations.items() if name == folder]
-        without_folder = [label for label in known if str(label) not in self.destinations]
+        without_folder = [label for label in known if label not in self.destinations]
         not_spam = [label for label in known if label not in spam_labels]
         fitting = given or without_folder or not_spam
-        return match_label(fitting[0], known) if len(fitting) == 1 else None
+        return fitting[0] if len(fitting) == 1 else None
 
     # Sorting
 
@@ -165,7 +167,7 @@ class Round:
         except Exception as error:
             logger.warning("UID %d was not classified. %s", uid, describe_failure(error))
             return Action("leave", INBOX, uid, None, None, mail.subject)
-        folder = INBOX if prediction.unsure else self.destinations.get(str(prediction.label), INBOX)
+        folder = self.destinations.get(prediction.verdict, INBOX)
         kind: Kind = "leave" if folder == INBOX else "move"
         return Action(kind, folder, uid, prediction.verdict, prediction.probability, mail.subject)
 

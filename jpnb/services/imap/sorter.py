@@ -11,7 +11,7 @@ from threading import Event
 from urllib.parse import quote
 
 from jpnb._utils.files import StrPath
-from jpnb._utils.labels import Label
+from jpnb._utils.labels import Label, match_label
 from jpnb.errors import JpnbError
 from jpnb.services.imap.login import PLAIN_PORT, TLS_PORT, Account, Security
 from jpnb.services.imap.mailbox import INBOX, Mailbox
@@ -180,11 +180,11 @@ class ImapSorter:
     def _open(self) -> Iterator[tuple[State, Model]]:
         model: Model = (TrialModel if self.dry_run else SharedModel)(self.model_file)
         if model.exists:
-            known = [str(label) for label in model.current().state_.labels]
+            known = model.current().state_.labels
             for label in self.folders:
-                if str(label) not in known and len(known) > 1:
+                if match_label(label, known) not in known and len(known) > 1:
                     raise JpnbError(
-                        f"{label} is not one of the model's labels ({', '.join(known):.200}). "
+                        f"{label} is not one of the model's labels {list(known)!r:.200}. "
                         "Correct it, or teach the model one such message with `jpnb learn`."
                     )
         with open_state(self.state_file, dry_run=self.dry_run) as state:

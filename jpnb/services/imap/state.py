@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 
 from jpnb.errors import JpnbError
 from jpnb.services.imap.identity import Identity
+from jpnb.services.imap.mailbox import Folder
 
 VERSION = 1
 SCHEMA = f"""
@@ -21,7 +22,7 @@ CREATE TABLE messages (
     id INTEGER PRIMARY KEY, key BLOB NOT NULL, delivered INTEGER NOT NULL,
     folder TEXT NOT NULL, uid INTEGER, status TEXT NOT NULL, target TEXT
 );
-CREATE INDEX by_key ON messages (key);
+CREATE INDEX by_key ON messages (key, uid, delivered);
 CREATE INDEX by_place ON messages (folder, uid);
 CREATE INDEX by_status ON messages (status);
 PRAGMA user_version = {VERSION};
@@ -76,9 +77,10 @@ class State:
         rows = self._database.execute("SELECT name, validity, uid_next FROM folders")
         return {name: (validity, uid_next) for name, validity, uid_next in rows}
 
-    def set_folders(self, folders: Iterable[tuple[str, int, int]]) -> None:
+    def set_folders(self, folders: Iterable[Folder]) -> None:
         self._database.execute("DELETE FROM folders")
-        self._database.executemany("INSERT INTO folders VALUES (?, ?, ?)", folders)
+        rows = ((each.name, each.validity, each.uid_next) for each in folders)
+        self._database.executemany("INSERT INTO folders VALUES (?, ?, ?)", rows)
 
     def uids(self, folder: str) -> set[int]:
         query = "SELECT uid FROM messages WHERE folder = ? AND uid IS NOT NULL"
@@ -88,8 +90,11 @@ class State:
         [record] = self._select("folder = ? AND uid = ?", folder, uid)
         return record
 
-    def with_key(self, key: bytes) -> list[Record]:
-        return self._select("key = ?", key)
+    def present_copies(self, identity: Identity) -> list[Record]:
+        return self._select("key = ? AND delivered = ? AND uid IS NOT NULL", *identity)
+
+    def absent_copies(self, key: bytes) -> list[Record]:
+        return self._select("key = ? AND uid IS NULL", key)
 
     def present(self, status: Status) -> list[Record]:
         """The records of this status whose messages are still in their folders."""

@@ -63,23 +63,22 @@ def list_changes(mailbox: Mailbox, state: State, name: str, label: Label) -> Cha
 def record_changes(state: State, changes: dict[str, Changes]) -> None:
     """Bring the state up to date, in one transaction. The inbox comes first in `changes`."""
     just_left = record_departures(state, changes)
-    arrivals = {
-        (name, each.uid): each for name, folder in changes.items() for each in folder.arrivals
-    }
-    unplaced = [
-        Record(None, *each.identity, name, each.uid, Status.SETTLED)
-        for (name, _), each in arrivals.items()
+    arrivals = [
+        (Record(None, *each.identity, name, each.uid, Status.SETTLED), each)
+        for name, folder in changes.items()
+        for each in folder.arrivals
     ]
-    unplaced += state.present(Status.SECOND_COPY)
     # Returns are matched first, so that no other copy of a message makes one look like a move.
-    unplaced = [each for each in unplaced if not match_return(state, each, just_left)]
+    arrivals = [pair for pair in arrivals if not match_return(state, pair[0], just_left)]
+    for record in state.present(Status.SECOND_COPY):
+        if not match_return(state, record, just_left):
+            match_move(state, record, just_left, teaches=True)
     unexplained = []
-    for record in unplaced:
+    for record, arrival in arrivals:
         is_first_listing = changes[record.folder].is_first_listing
-        if match_move(state, record, just_left, teaches=not is_first_listing) or record.id:
+        if match_move(state, record, just_left, teaches=not is_first_listing):
             continue
-        arrival = arrivals[record.folder, record.uid]  # type: ignore[index]
-        others = {each.folder for each in copies_of(state, record)}
+        others = {each.folder for each in state.present_copies(record.identity)}
         if others - {record.folder} and not is_first_listing:
             record.status = Status.SECOND_COPY
         elif record.folder == INBOX:
@@ -87,7 +86,7 @@ def record_changes(state: State, changes: dict[str, Changes]) -> None:
         elif not (is_first_listing or others or arrival.is_filters_guess):
             unexplained.append((record, arrival))
         state.save(record)
-    state.set_folders(each.folder[:3] for each in changes.values())
+    state.set_folders(each.folder for each in changes.values())
     state.set_status(moved_unseen(unexplained, changes[INBOX].missed), Status.TO_LEARN)
 
 
@@ -147,18 +146,12 @@ def continue_record(state: State, earlier: Record, record: Record) -> None:
     state.save(earlier)
 
 
-def copies_of(state: State, record: Record) -> list[Record]:
-    """The copies of a message that are in the folders now."""
-    same_key = state.with_key(record.key)
-    return [each for each in same_key if each.uid and each.delivered == record.delivered]
-
-
 def absent_copies_of(state: State, record: Record, just_left: set[int | None]) -> list[Record]:
     # A program that moves a message by uploading it again may give it a new date.
     return [
         each
-        for each in state.with_key(record.key)
-        if each.uid is None and (each.delivered == record.delivered or each.id in just_left)
+        for each in state.absent_copies(record.key)
+        if each.delivered == record.delivered or each.id in just_left
     ]
 
 

@@ -15,6 +15,7 @@ from jpnb.services.spamd.learning import Learner
 from jpnb.services.spamd.protocol import PONG, Refusal, Request, Status
 from jpnb.services.spamd.scanning import scan
 from jpnb.services.verdict import describe_failure
+from jpnb.text.tokenizer import REMEMBERED
 
 logger = logging.getLogger(__name__)
 
@@ -24,6 +25,8 @@ RESERVED_FILES = 64
 BYTES_IN_HAND = 3 * limits.MESSAGE_BYTES
 LARGE_MESSAGE_THREADS = 8
 SILENCE_AT_SHUTDOWN_SECONDS = 2
+# Caches sized for training would take weeks of mail to fill, and look like a leak.
+REMEMBERED_WORDS, REMEMBERED_SENTENCES = 30_000, 5_000
 
 
 class Server:
@@ -40,6 +43,7 @@ class Server:
     """
 
     def __init__(self, model_file: Path, *, allow_learn: bool, timeout: float) -> None:
+        REMEMBERED.words, REMEMBERED.sentences = REMEMBERED_WORDS, REMEMBERED_SENTENCES
         self.model = LiveModel(model_file)
         self.learner = Learner(model_file) if allow_learn else None
         self.timeout = timeout
