@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 REPORTED_TERMS = 8
 # spamc has room for 16 KB more than the message, and a term can be very long.
-REPORTED_TERM_CHARACTERS = 40
+REPORTED_TERM_CHARACTERS = 160
 
 
 def scan(classifier: Classifier, request: Request) -> bytes:
