@@ -71,6 +71,8 @@ class SenderFacts(TypedDict, total=False):
     """What the subject has in brackets, where businesses put their names."""
     notice: bool
     """Whether it looks like a business's mail, rather than a person's."""
+    discussion: bool
+    """Whether it is a reply or a post to a list."""
     verdicts: list[list[str]]
     """Each server that reports on authentication, and its verdict, topmost first."""
     mailing_list: str
@@ -101,7 +103,8 @@ def sender_facts(mail: Mail, text: str) -> SenderFacts:
         domain=domain,
         name=name,
         tags=_SUBJECT_TAG.findall(mail.subject[:200])[:3],
-        notice=is_notice(mail, domain, domain in links),
+        notice=not is_discussion(mail) and is_notice(mail, domain, domain in links),
+        discussion=is_discussion(mail),
         verdicts=[[server, verdict] for server, verdict in verdicts(reports, domain).items()],
         mailing_list=list_name(mail),
         forwarded=is_forwarded(mail) or shows_forwarding(reports),
@@ -140,8 +143,8 @@ def linked_domains(mail: Mail) -> dict[str, str]:
 
 
 def is_notice(mail: Mail, domain: str, links_to_itself: bool) -> bool:
-    """Tell whether a message looks like a business's. Replies and posts to lists never do."""
-    if not domain or is_discussion(mail):
+    """Tell whether a message looks like a business's."""
+    if not domain:
         return False
     name, body = mail.sender_name[:LONGEST_NAME], mail.body[:LONGEST_READ]
     key, tags = name_key(name), "".join(_SUBJECT_TAG.findall(mail.subject[:200]))
@@ -153,8 +156,12 @@ def is_notice(mail: Mail, domain: str, links_to_itself: bool) -> bool:
     if is_business_name(name):
         # Staff write as "株式会社○○ 担当者", too.
         return phrases > 1 or STAFF_GREETING not in body
-    is_its_own = links_to_itself or key == letters_of(label_of(domain))
-    return is_its_own and phrases > is_personal_name(name) and STAFF_GREETING not in body
+    if STAFF_GREETING in body:
+        return False
+    has_own_site = links_to_itself or key == letters_of(label_of(domain))
+    if is_personal_name(name):
+        return has_own_site and phrases > 1
+    return phrases > 2 or (phrases > 0 and (has_own_site or (bool(key) and name in body)))
 
 
 def wording_of(text: str) -> str:

@@ -12,10 +12,18 @@ from jpnb.counting.sender_facts import SenderFacts
 from jpnb.evidence.base import Examples, Finding, Group, HeldOut, Json, Tuned
 from jpnb.evidence.sender.case import Case, Directory
 from jpnb.evidence.sender.clues import clues_of
-from jpnb.evidence.sender.odds import has_both_sides, spam_log_odds
+from jpnb.evidence.sender.histories import business_key
+from jpnb.evidence.sender.odds import has_both_sides, head_start, spam_log_odds
 from jpnb.evidence.sender.rulings import Ruling, ruling_on
-from jpnb.evidence.sender.tables import business_key, tabulate
-from jpnb.evidence.sender.weights import DEFAULT_WEIGHTS, RULING, ruled, unpadded, weigh
+from jpnb.evidence.sender.tables import are_sound, tabulate
+from jpnb.evidence.sender.weights import (
+    DEFAULT_WEIGHTS,
+    RULING,
+    WORDS_ALONE,
+    ruled,
+    unpadded,
+    weigh,
+)
 from jpnb.settings import Settings
 
 
@@ -40,13 +48,22 @@ class Sender(Group):
     def directory(self) -> Directory:
         return Directory(self.tables, self.settings.trusted_servers)
 
+    def is_sound(self) -> bool:
+        weights = self.weights or DEFAULT_WEIGHTS
+        if weights != WORDS_ALONE and not (
+            weights.keys() == DEFAULT_WEIGHTS.keys() and all(abs(n) < 100 for n in weights.values())
+        ):
+            return False
+        return self.tables is None or are_sound(self.tables)
+
     def findings(
         self, facts: SenderFacts, logits: Floats, passages: dict[str, Floats]
     ) -> list[Finding]:
         if self.tables is None or not has_both_sides(self.is_spam):
             return []
+        start = head_start(self.log_prior, self.is_spam)
         words, *parts = (
-            float(spam_log_odds(each + self.log_prior.ravel(), self.is_spam))
+            float(spam_log_odds(each + self.log_prior.ravel(), self.is_spam)) - start
             for each in (logits, *passages.values())
         )
         case = Case(facts, self.directory)
@@ -62,7 +79,9 @@ class Sender(Group):
         return [(ruling.text, change), (f"the words are set aside, as {why}", set_aside)]
 
     def _weighed(self, words: float, passages: list[float], case: Case) -> list[tuple[str, float]]:
-        weights, clues = {**DEFAULT_WEIGHTS, **(self.weights or {})}, clues_of(case)
+        if self.weights == WORDS_ALONE:
+            return []
+        weights, clues = self.weights or DEFAULT_WEIGHTS, clues_of(case)
         lines = [(clue.text, weights[clue.kind] * clue.amount) for clue in clues]
         pitch = unpadded(words, passages, clues)
         total = weigh(pitch, clues, case.trust_in_words, weights)

@@ -5,13 +5,13 @@ from functools import cached_property
 
 from jpnb.counting.sender_facts import SenderFacts
 from jpnb.evidence.sender.endings import (
-    FOOTER_SITE,
+    is_harmless,
     is_mailbox_provider,
-    is_vetted,
     prior_risk,
 )
+from jpnb.evidence.sender.histories import History, business_key, is_relayed
 from jpnb.evidence.sender.servers import trusted_verdict
-from jpnb.evidence.sender.tables import History, Tables, business_key, is_relayed
+from jpnb.evidence.sender.tables import Tables
 from jpnb.mail.senders.domains import ending_of
 from jpnb.text.sender_names import name_key
 
@@ -83,8 +83,7 @@ class Case:
         return {
             domain: f"{subdomain}.{domain}".lstrip(".")
             for domain, subdomain in self.links.items()
-            if not any(domain in each for each in (usual, *known))
-            and not (is_vetted(domain) or FOOTER_SITE.fullmatch(domain))
+            if not any(domain in each for each in (usual, *known)) and not is_harmless(domain)
         }
 
     @property

@@ -1,12 +1,12 @@
 """The facts about a sender and its links that are weighed beside the words."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jpnb.evidence.sender.case import HIGH_RISK, Case
 from jpnb.evidence.sender.endings import (
     REDIRECTOR,
+    TRACKER,
     UNUSUAL_RISK,
     is_vetted,
     looks_random,
@@ -15,6 +15,18 @@ from jpnb.evidence.sender.endings import (
 from jpnb.evidence.sender.lookalikes import Likeness, has_false_ending, likeness
 from jpnb.mail.senders.domains import ending_of, is_ip_address, label_of, registered_domain
 from jpnb.text.sender_names import host_in_name, name_key
+
+CREDITS = frozenset(
+    (
+        "known sender",
+        "forged sender",
+        "confirmed sender",
+        "authenticated",
+        "links home only",
+        "links home",
+        "harmless links",
+    )
+)
 
 
 class Clue(NamedTuple):
@@ -29,16 +41,18 @@ def clues_of(case: Case) -> tuple[Clue, ...]:
     """Return the facts to weigh, if no ruling decides."""
     sender = _known_sender(case) if case.history else _new_sender(case)
     found = [*sender, *_authentication(case), *_links(case), *_tricks(case)]
-    return tuple(clue for clue in found if clue.amount)
+    # Whoever has really sent spam gets no credit for being who they say.
+    is_tainted = "spam" in case.history or (
+        not case.history and case.key in case.directory.spammers
+    )
+    return tuple(
+        clue for clue in found if clue.amount and not (is_tainted and clue.kind in CREDITS)
+    )
 
 
 def _known_sender(case: Case) -> Iterator[Clue]:
-    history, sender = case.history, case.sender
-    if "spam" in history:
-        ham, spam = history["ham"], history["spam"]
-        text = f"{sender} has sent both: {ham:,} good and {spam:,} spam"
-        yield Clue("mixed sender", text, math.log((spam + 0.5) / (ham + 0.5)))
-    elif case.business and case.key in case.directory.forged and not _is_typical(case):
+    sender = case.sender
+    if case.business and case.key in case.directory.forged and not _is_typical(case):
         yield Clue("forged sender", f"{sender} is known, but spam has forged it before")
     elif case.business and case.strange_links and not case.links_home:
         yield Clue("forged sender", f"{sender} is known, but nothing shows that it sent this")
@@ -112,8 +126,8 @@ def _authentication(case: Case) -> Iterator[Clue]:
     if case.verdict == "pass":
         if not case.history and _is_accountable(case):
             text = f"your server confirms {domain}, a kind of domain that is rarely thrown away"
-            yield Clue("confirmed sender", text)
-        elif not case.is_shared and case.key not in case.directory.spammers:
+            yield Clue("confirmed sender", text, case.directory.tables["credits"]["confirmed"])
+        elif not case.is_shared:
             yield Clue("authenticated", f"your server confirms that {domain} sent this")
     elif case.failed_check and case.excuse:
         yield Clue("excused failure", f"it fails {case.failed_check}, {case.excuse}")
@@ -123,20 +137,25 @@ def _authentication(case: Case) -> Iterator[Clue]:
 
 def _links(case: Case) -> Iterator[Clue]:
     strange, directory = case.strange_links, case.directory
-    is_sound = directory.risk(case.domain) < UNUSUAL_RISK and not looks_random(case.domain)
-    if case.links and is_sound and case.key not in directory.spammers:
+    worth = 1.0 if case.history else directory.tables["credits"]["home"]
+    is_thrown_away = directory.risk(case.domain) >= HIGH_RISK or looks_random(case.domain)
+    if case.links and (case.history or not is_thrown_away):
         if case.links_home and not strange:
-            yield Clue("links home only", "its links lead to the sender, and nowhere strange")
+            yield Clue(
+                "links home only", "its links lead to the sender, and nowhere strange", worth
+            )
         elif case.links_home:
-            yield Clue("links home", "a link leads to the sender's own site")
+            yield Clue("links home", "a link leads to the sender's own site", worth)
         elif not strange:
-            yield Clue("harmless links", "its links lead nowhere strange")
+            yield Clue("harmless links", "its links lead nowhere strange", worth)
     if not strange:
         return
     if not case.links_home:
         yield Clue("links elsewhere", f"it links to {next(iter(strange))}, not to the sender")
     riskiest = max(strange, key=lambda domain: _link_risk(case, domain))
-    yield Clue("link's ending", f"a link leads to {riskiest}", _link_risk(case, riskiest))
+    risk = _link_risk(case, riskiest)
+    if risk >= UNUSUAL_RISK or not case.links_home:
+        yield Clue("link's ending", f"the link to {riskiest} is of a kind that spam favours", risk)
     if made_up := next(filter(looks_random, strange), None):
         yield Clue("random domain", f"the linked domain {made_up} looks made up")
     yield from _deceptive_link(case)
@@ -151,7 +170,11 @@ def _link_risk(case: Case, domain: str) -> float:
 def _deceptive_link(case: Case) -> Iterator[Clue]:
     strange = case.strange_links
     for shown, domain in case.facts.get("misleading", {}).items():
-        if domain in strange:
+        is_own = shown == case.domain and not case.failed_check
+        is_tracked = is_own and (
+            case.verdict == "pass" or TRACKER.fullmatch(strange.get(domain, ""))
+        )
+        if domain in strange and not is_tracked:
             yield Clue("misleading link", f"a link shows {shown}, but leads to {domain}")
             break
     own = [] if case.is_shared else [case.domain]
@@ -162,7 +185,7 @@ def _deceptive_link(case: Case) -> Iterator[Clue]:
             clues.append(Clue("imitation", f"a link leads to {host}, which imitates {genuine}"))
         elif has_false_ending(case.links[domain]):
             clues.append(Clue("imitation", f"a link leads to {host}, which is really {domain}"))
-        elif like:
+        elif like and not TRACKER.fullmatch(host):
             clues.append(Clue("resemblance", f"a link leads to {host}, which is not {genuine}"))
     yield from sorted(clues, key=lambda clue: clue.kind != "imitation")[:1]
 

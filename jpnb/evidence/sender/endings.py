@@ -32,6 +32,12 @@ FOOTER_SITE = re.compile(
 REDIRECTOR = re.compile(
     r"bit\.ly|t\.co|t\.ly|goo\.gl|is\.gd|ow\.ly|cutt\.ly|rb\.gy|x\.gd|tinyurl\.com|sendgrid\.net"
 )
+# Mailing services count clicks through such hosts, whatever address a link's text shows.
+TRACKER = re.compile(
+    r"(?:clicks?|ct|tra?c?k|tracking|links?|e?mail|url)\d*\..*"
+    r"|.*\.(?:sendgrid\.net|list-manage\.com|awstrack\.me|hubspotlinks\.com|rs6\.net|cuenote\.jp)"
+    r"|mandrillapp\.com"
+)
 
 # The log-odds of spam that an ending starts with.
 VETTED_RISK, JAPANESE_RISK, UNUSUAL_RISK, CHEAP_RISK = -1.0, -0.5, 1.5, 2.5
@@ -42,6 +48,16 @@ PRIOR_DOMAINS, MOST_RISE, LEAST_RISK = 20, 1.0, -1.0
 def is_vetted(domain: str) -> bool:
     """Tell whether a registered domain has an ending whose registry checks the owner."""
     return bool(VETTED.fullmatch(ending_of(domain)))
+
+
+def is_harmless(domain: str) -> bool:
+    """Tell whether a link to a registered domain is of no use to a phisher."""
+    return is_vetted(domain) or bool(FOOTER_SITE.fullmatch(domain))
+
+
+def is_disposable(domain: str) -> bool:
+    """Tell whether a registered domain looks bought to be thrown away."""
+    return prior_risk(ending_of(domain)) >= CHEAP_RISK or looks_random(domain)
 
 
 def is_mailbox_provider(domain: str) -> bool:

@@ -45,13 +45,15 @@ def _failed_authentication(case: Case) -> Ruling | None:
 
 def _swapped_links(case: Case) -> Ruling | None:
     business = case.business
-    if not business or not case.strange_links or ("notice" not in case.facts and _is_staff(case)):
+    if not business or not case.strange_links:
         return None
     own = [case.domain, *business.get("home", [])]
-    is_steady = "roams" not in business
+    # A reply may link to anything, and so may a stranger who shares the domain.
+    has_habits = "discussion" not in case.facts and _speaks_as_the_business(case)
+    is_steady = has_habits and "roams" not in business
     for domain, host in case.strange_links.items():
         shown = [each for each in own if case.facts.get("misleading", {}).get(each) == domain]
-        if shown:
+        if shown and has_habits:
             return Ruling(True, f"a link shows {shown[0]}, but leads to {domain}")
         like = max(likeness(host, each) for each in own)
         risk = case.directory.risk(domain)
@@ -63,7 +65,7 @@ def _swapped_links(case: Case) -> Ruling | None:
     if is_steady and case.original_sender == case.key:
         link = next(iter(case.strange_links))
         return Ruling(True, f"it copies a notice from {case.sender}, but with a link to {link}")
-    if "home" in business and "strays" not in business and not case.links_home:
+    if has_habits and "home" in business and "strays" not in business and not case.links_home:
         return Ruling(
             True,
             f"mail from {case.sender} links to {business['home'][0]}, "
@@ -72,10 +74,9 @@ def _swapped_links(case: Case) -> Ruling | None:
     return None
 
 
-def _is_staff(case: Case) -> bool:
-    """Tell whether this is a person at a known business, rather than the business itself."""
+def _speaks_as_the_business(case: Case) -> bool:
     owners = case.directory.tables["names"].get(case.name_key, [""])[1:]
-    return case.key not in owners and case.address not in case.history["addresses"]
+    return case.key in (*owners, case.original_sender) or case.address in case.history["addresses"]
 
 
 def _borrowed_name(case: Case) -> Ruling | None:

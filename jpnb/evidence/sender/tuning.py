@@ -9,30 +9,46 @@ from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, logit
 
 from jpnb._utils.arrays import Floats, Ints, Mask
 from jpnb.counting.sender_facts import SenderFacts
 from jpnb.evidence.base import Examples, HeldOut, Tuned
 from jpnb.evidence.sender.case import Case, Directory
 from jpnb.evidence.sender.clues import Clue, clues_of
-from jpnb.evidence.sender.odds import has_both_sides, spam_log_odds
+from jpnb.evidence.sender.odds import has_both_sides, head_start, spam_log_odds
 from jpnb.evidence.sender.rulings import Ruling, ruling_on
 from jpnb.evidence.sender.tables import tabulate
-from jpnb.evidence.sender.weights import DEFAULT_WEIGHTS, Weights, bounded_words, ruled, weigh
+from jpnb.evidence.sender.weights import (
+    DEFAULT_WEIGHTS,
+    RULING,
+    WORDS_ALONE,
+    Weights,
+    bounded_words,
+    ruled,
+    weigh,
+)
 from jpnb.settings import Settings
 
 LATER_SHARE, FEWEST_LATER = 0.25, 10
-# A weight's prior is normal, with this share of its default as the deviation, and it stays
-# between these multiples of its default.
-DEVIATION, LEAST_MULTIPLE, MOST_MULTIPLE = 0.2, 0.6, 1.4
-# The words get no more say than by default. They part a mailing list from spam with ease, which
-# says little about the next shop.
-MOST_WORDS_MULTIPLE = 1.0
-LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 0.9, 0.99
-# The threshold rises until no more than this share of new senders' good mail reaches it.
-TOLERATED_SHARE = 0.01
+# A weight's prior is normal around its default, with this share of it as the deviation.
+DEVIATION = 0.2
+# The multiples of its default that a weight stays between. An inbox holds few new businesses, so
+# it cannot show that one needs less protection, or that words and suspicion may count for more.
+CREDIT_RANGE, SUSPICION_RANGE, WORDS_RANGE = (1.0, 1.4), (0.2, 1.2), (0.8, 1.0)
+# If the clues add this share of errors to the words', they mislead in this mailbox.
+MISLEADING_SHARE = 0.08
+LOWEST_THRESHOLD = 0.9
+
+
+class Tolerance(NamedTuple):
+    """The threshold rises until only this share of good senders reach it, or it is this high."""
+
+    share: float
+    highest: float
+
+
+# Held-out notices read like phishing, and sparing every one of them would spare the phishing too.
+FOR_NOTICES, FOR_OTHER_MAIL = Tolerance(0.05, 0.95), Tolerance(0.01, 0.99)
 
 
 class Trial(NamedTuple):
@@ -45,11 +61,15 @@ class Trial(NamedTuple):
     ruling: Ruling | None = None
     clues: tuple[Clue, ...] = ()
 
+    @property
+    def is_notice(self) -> bool:
+        return self.case is not None and "notice" in self.case.facts
+
     def log_odds(self, weights: Weights) -> float:
-        if self.case is None:
-            return self.words
         if self.ruling:
             return ruled(self.words, self.ruling)
+        if self.case is None or weights == WORDS_ALONE:
+            return self.words
         return weigh(self.words, self.clues, self.case.trust_in_words, weights)
 
 
@@ -57,7 +77,8 @@ def tune(examples: Examples, held_out: HeldOut, settings: Settings) -> Tuned:
     """Return the weights, the spam threshold and the rates to expect."""
     if not has_both_sides(examples.is_spam):
         return Tuned(None, held_out.logits)
-    words = spam_log_odds(held_out.logits, examples.is_spam)
+    start = head_start(held_out.log_prior, examples.is_spam)
+    words = spam_log_odds(held_out.logits, examples.is_spam) - start
     by_row = {}
     for fold in np.unique(held_out.folds):
         rows = np.flatnonzero(held_out.folds == fold)
@@ -69,10 +90,12 @@ def tune(examples: Examples, held_out: HeldOut, settings: Settings) -> Tuned:
     weights = fit_weights(folded + later)
     log_odds = np.array([trial.log_odds(weights) for trial in folded])
     logits = held_out.logits + np.outer(examples.is_spam, log_odds - words)
-    if 2 * sum(trial.case is not None for trial in folded) < len(folded):
+    if weights == WORDS_ALONE or 2 * sum(trial.case is not None for trial in folded) < len(folded):
         return Tuned(weights, logits)
     threshold = choose_threshold(folded + later, weights)
-    return Tuned(weights, logits, threshold, expected_rates(folded, later, weights, threshold))
+    rates = expected_rates(folded, later, weights, threshold)
+    digits = 3 + int(start / np.log(10))
+    return Tuned(weights, logits, round(float(expit(threshold + start)), digits), rates)
 
 
 def try_without(examples: Examples, places: Ints, words: Floats, settings: Settings) -> list[Trial]:
@@ -108,7 +131,8 @@ def try_on_later_mail(examples: Examples, held_out: HeldOut, settings: Settings)
         latest.append(dated[np.argsort(times[dated], kind="stable")[-count:]])
     places = held_out.places[np.sort(np.concatenate(latest))]
     words = spam_log_odds(held_out.score_without(places), examples.is_spam)
-    return try_without(examples, places, words, settings)
+    start = head_start(held_out.log_prior, examples.is_spam)
+    return try_without(examples, places, words - start, settings)
 
 
 def time_of(facts: SenderFacts | None) -> float:
@@ -139,17 +163,47 @@ def fit_weights(trials: list[Trial]) -> dict[str, float]:
     totals = np.bincount(is_spam, sizes)
     sizes *= totals.min() / totals[is_spam.astype(int)]
 
-    def loss(multiples: Floats) -> tuple[float, Floats]:
-        log_odds = features @ (multiples * defaults)
-        misfit = sizes @ (np.logaddexp(0, log_odds) - is_spam * log_odds)
-        slope = defaults * (features.T @ (sizes * (expit(log_odds) - is_spam)))
-        deviations = (multiples - 1) / DEVIATION
-        return misfit + deviations @ deviations / 2, slope + deviations / DEVIATION
+    ranges = [_range_of(kind) for kind in kinds]
+    multiples = _bounded_regression(features * defaults, is_spam, sizes, ranges)
+    weights = dict(zip(kinds, (multiples * defaults).round(2).tolist(), strict=True))
+    errors, words_errors = (
+        np.mean([(trial.log_odds(each) > 0) != trial.is_spam for trial in weighed])
+        for each in (weights, WORDS_ALONE)
+    )
+    return dict(WORDS_ALONE) if errors > words_errors + MISLEADING_SHARE else weights
 
-    most = [MOST_WORDS_MULTIPLE if kind == "words" else MOST_MULTIPLE for kind in kinds]
-    bounds = [(LEAST_MULTIPLE, each) for each in most]
-    best = minimize(loss, np.ones(len(kinds)), jac=True, bounds=bounds, method="L-BFGS-B").x
-    return dict(zip(kinds, (best * defaults).round(2).tolist(), strict=True))
+
+def _range_of(kind: str) -> tuple[float, float]:
+    if kind == "words":
+        return WORDS_RANGE
+    return CREDIT_RANGE if DEFAULT_WEIGHTS[kind] < 0 else SUSPICION_RANGE
+
+
+def _bounded_regression(
+    features: Floats, is_spam: Mask, sizes: Floats, ranges: list[tuple[float, float]]
+) -> Floats:
+    """Return a logistic regression's coefficients, each with a prior around 1 and in its range.
+
+    Coordinate descent, as importing SciPy's optimizers would take longer than all of tuning.
+    """
+    coefficients, log_odds = np.ones(len(ranges)), features.sum(axis=1)
+    # The loss never curves more than this, so no step overshoots.
+    curvatures = sizes @ features**2 / 4 + DEVIATION**-2
+    for _ in range(200):
+        before = coefficients.copy()
+        for place, (column, bounds) in enumerate(zip(features.T, ranges, strict=True)):
+            slope = column @ (sizes * (expit(log_odds) - is_spam))
+            slope += (coefficients[place] - 1) * DEVIATION**-2
+            coefficients[place] = np.clip(before[place] - slope / curvatures[place], *bounds)
+            log_odds += column * (coefficients[place] - before[place])
+        if np.abs(coefficients - before).max() < 1e-4:
+            break
+    return coefficients
+
+
+def expit(log_odds: Floats | float) -> Floats:
+    """Return the probabilities that log-odds stand for."""
+    return (1 + np.tanh(np.divide(log_odds, 2))) / 2
 
 
 def amounts_of(trial: Trial) -> Counter[str]:
@@ -163,25 +217,33 @@ def amounts_of(trial: Trial) -> Counter[str]:
 
 
 def choose_threshold(trials: list[Trial], weights: Weights) -> float:
-    """Return the lowest threshold that spares all but a tolerated share of the ham's senders."""
+    """Return the spam threshold, as log-odds."""
     ham = [trial for trial in trials if not trial.is_spam]
-    # No threshold would spare these. They are most often spam that was left in the inbox.
-    ham = [trial for trial in ham if trial.log_odds(weights) < logit(HIGHEST_THRESHOLD)]
-    if not ham:
-        return HIGHEST_THRESHOLD
+    notices = [trial for trial in ham if trial.is_notice]
+    others = [trial for trial in ham if not trial.is_notice]
+    needed = _sparing(notices, weights, FOR_NOTICES), _sparing(others, weights, FOR_OTHER_MAIL)
+    return max(logit(LOWEST_THRESHOLD), *needed)
+
+
+def _sparing(ham: list[Trial], weights: Weights, tolerance: Tolerance) -> float:
+    """Return the lowest log-odds that spare enough of this ham."""
     scores, shares = np.array([trial.log_odds(weights) for trial in ham]), sender_shares(ham)
-    order = np.argsort(-scores)
-    worst_spared = scores[order][np.cumsum(shares[order]) > TOLERATED_SHARE * shares.sum()][0]
-    above_it = np.ceil(1000 * expit(worst_spared + 0.1)) / 1000
-    return float(np.clip(above_it, LOWEST_THRESHOLD, HIGHEST_THRESHOLD))
+    # No threshold would spare the rest. They are most often spam that was left in the inbox.
+    order = [place for place in np.argsort(-scores) if scores[place] < RULING]
+    spared = scores[order][np.cumsum(shares[order]) > tolerance.share * shares.sum()]
+    return min(float(spared.max(initial=-np.inf)) + 0.1, logit(tolerance.highest))
+
+
+def logit(probability: float) -> float:
+    """Return a probability's log-odds."""
+    return float(np.log(probability / (1 - probability)))
 
 
 def expected_rates(
     folded: list[Trial], later: list[Trial], weights: Weights, threshold: float
 ) -> dict[str, float]:
     """Return the share that reaches the threshold, for each kind of mail that was tried."""
-    ham = [(trial, trial.case) for trial in folded if trial.case and not trial.is_spam]
-    first = [(trial, case) for trial, case in ham if not case.history]
+    first = [each for each in folded if not each.is_spam and each.case and not each.case.history]
     kinds = {
         "later spam caught" if later else "spam from new senders caught": [
             trial for trial in later or folded if trial.is_spam
@@ -189,11 +251,11 @@ def expected_rates(
         "later good mail from known senders junked": [
             trial for trial in later if not trial.is_spam and trial.case and trial.case.history
         ],
-        "good mail from new senders junked": [trial for trial, _ in first],
-        "good mail from new businesses junked": [t for t, case in first if "notice" in case.facts],
+        "good mail from new senders junked": first,
+        "good mail from new businesses junked": [trial for trial in first if trial.is_notice],
     }
     return {
-        kind: float(np.mean([trial.log_odds(weights) >= logit(threshold) for trial in trials]))
+        kind: float(np.mean([trial.log_odds(weights) >= threshold for trial in trials]))
         for kind, trials in kinds.items()
         if len(trials) >= FEWEST_LATER
     }

@@ -10,11 +10,10 @@ Weights = Mapping[str, float]
 
 # Tuning starts here and stays near, since a mailbox shows few new businesses and not every trick.
 DEFAULT_WEIGHTS: Weights = {
-    "words": 0.9,
-    "unconfirmed": -1.0,
-    "known sender": -4.0,
+    "words": 1.0,
+    "unconfirmed": -0.3,
+    "known sender": -4.5,
     "forged sender": -0.5,
-    "mixed sender": 1.0,
     "colleague": -1.0,
     "known list": -1.0,
     "spammer": 3.0,
@@ -26,13 +25,13 @@ DEFAULT_WEIGHTS: Weights = {
     "name shows a domain": 3.0,
     "spam's name": 2.0,
     "names a business": 2.0,
-    "confirmed sender": -3.0,
+    "confirmed sender": -3.5,
     "authenticated": -0.5,
     "excused failure": 0.5,
     "fails DMARC": 4.0,
     "fails SPF": 2.0,
-    "links home only": -3.0,
-    "links home": -2.5,
+    "links home only": -4.0,
+    "links home": -3.0,
     "harmless links": -1.0,
     "links elsewhere": 1.0,
     "misleading link": 2.0,
@@ -40,6 +39,9 @@ DEFAULT_WEIGHTS: Weights = {
     "hidden text": 1.5,
     "disguised letters": 2.0,
 }
+
+# In place of the weights, where tuning finds that the clues mislead. Rulings still hold.
+WORDS_ALONE: Weights = {"words": 1.0}
 
 # Genuine notices and phishing use the same words, so the words alone can only say so much.
 WORDS_LIMIT = 6.0
@@ -50,7 +52,7 @@ SILENCING_SUSPICION = 6.0
 # How far past even odds a ruling puts a message.
 RULING = 8.0
 # For `unpadded`: the total of clues that speak for a sender, and the margin with no clues.
-VOUCHED, PASSAGE_MARGIN = -1.0, 3.0
+VOUCHED, PASSAGE_MARGIN = -1.0, 2.0
 
 
 def suspicion(clues: Sequence[Clue], weights: Weights) -> float:
