@@ -11,7 +11,7 @@ _HEADER_BLOCK_LINES = 12
 _QUOTE = re.compile(r" {0,3}[>＞](?![_＿.]?[<＜]|[>＞]\d)")
 _QUOTE_AFTER_ATTRIBUTION = re.compile(r"\s{0,3}[>＞|]")
 _SEPARATOR = re.compile(
-    r"(?i)[-_=─―ー]{2,}\s*(?:以下、?)?(?:(?:original|forwarded|reply) (?:message|mail)"
+    r"(?i)[-_=─―ー]{2,}\s*(?:以下、?)?(?:(?:original|forwarded|reply)(?: message| mail)?"
     r"|forwarded by .*|(?:元の?|転送|転送された|引用|返信元の?|オリジナル ?)"
     r"(?:メッセージ|メール))"
     r"\s*[-_=─―ー]{2,}|(?:begin forwarded message|転送されたメッセージ|転送メッセージ)\s*[:：]"
@@ -19,7 +19,7 @@ _SEPARATOR = re.compile(
 _RULE = re.compile(r"[-_]{8,}")
 _HEADER = re.compile(
     r"(?i)\*?(?:(?P<sender>from|差出人|送信者|送信元)"
-    r"|(?P<date>sent|date|送信日時|日時|日付|送信済み)"
+    r"|(?P<sent>sent|送信日時|送信済み)|(?P<date>date|日時|日付)"
     r"|(?P<subject>subject|件名)|(?P<recipient>to|cc|reply-to|宛先|返信先))\s?[:：]\*?\s*"
 )
 _DATE = r"(?:\d{4} ?[年/.-] ?\d\d? ?[月/.-] ?\d|(?:令和|[RH]) ?\d\d?[年/]\d)"
@@ -68,7 +68,8 @@ def _opens_history(lines: list[str], place: int) -> bool:
     headers = [_HEADER.match(each) for each in block[bool(_RULE.fullmatch(line)) :]]
     kinds = {header.lastgroup for header in headers if header}
     # A web form's notice has a sender and a subject too, and an invitation has a date.
-    return bool(headers and headers[0]) and kinds > {"sender", "date"}
+    is_complete = kinds >= {"sender", "sent"} or kinds > {"sender", "date"}
+    return is_complete and headers[0] is not None
 
 
 def _attribution(lines: list[str], place: int) -> tuple[int, bool]:
@@ -97,12 +98,11 @@ def _quote_end(lines: list[str], start: int, *, attributed: bool) -> int:
 
 def _is_plainly_quote(lines: list[str], is_mail: bool) -> bool:
     """Articles and newsletters also open lines with ">" or ">>", to point at a link."""
-    sentence = (
-        r"[ >＞]+.*(?:[。?？、]|\w\.(?:\s|$)|wrote:)"
-        if is_mail
-        else r" ?(?:[>＞] |>[^>]).*(?:[。?？]|\w\.$|:$)"
-    )
-    return any(re.match(sentence, line[:_LONGEST_MARKER]) for line in lines)
+    if is_mail and sum(line.startswith("> ") for line in lines) > 1:
+        return True
+    opening = r"[ >＞]+" if is_mail else r" ?(?:[>＞] |>[^>])"
+    sentence = rf"{opening}.*(?:[。?？]|\w\.$|:$|(?:ます|です|ました|ません|さい)$)"
+    return any(re.match(sentence, line[:_LONGEST_MARKER].rstrip()) for line in lines)
 
 
 def without_quoting(history: list[str]) -> Iterator[str]:

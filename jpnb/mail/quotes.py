@@ -23,7 +23,7 @@ _MAY_OPEN_HISTORY = re.compile(
 )
 _MAY_END_MAIL = re.compile(
     r"@|〒|-\d{4}|TEL|Tel|ＴＥＬ|電話|\n--|会社|商事|部\n|禁[じ止]|機密|秘密|誤|心当|無断|から送信"
-    r"|Outlook|Sent from|onfidential|CONFIDENTIAL|intended"
+    r"|Outlook|Sent from|onfidential|CONFIDENTIAL|intended|Phone|担当|://"
 )
 _FOOTER_CHARACTERS = 1500
 

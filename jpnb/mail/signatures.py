@@ -23,7 +23,7 @@ _CONTACT = re.compile(
     r"|〒\s?\d|\w@[\w-]+\.\w|(?<![\d-])0\d{1,3}-\d{2,4}-\d{4}(?![\d-])"
 )
 _AFFILIATION = re.compile(
-    r"(?i)株式会社|有限会社|合同会社|[(（]株[)）]|㈱|法人|大学|事務所|商事|\w(?:部|課|室|係|センター)(?:\s|$)"
+    r"(?i)株式会社|有限会社|合同会社|[(（]株[)）]|㈱|法人|大学|事務所|商事|担当|\w(?:部|課|室|係|センター)(?:\s|$)"
     r"|\b(?:inc|ltd|llc|corp|corporation|department|dept)\b"
 )
 # An order's or a form's fields, which hold addresses and telephone numbers too.
@@ -53,7 +53,7 @@ _REQUEST = re.compile(
 )
 _LEGAL = re.compile(
     r"(?i)削除|破棄|消去|禁[じ止]|開示|複[製写]|転[送載]|送信者|差出人|責任|宛先|受信者"
-    r"|ウイルス|ご連絡|お知らせ|ご遠慮|お断り"
+    r"|保護|ウイルス|ご連絡|お知らせ|ご遠慮|お断り"
     r"|delete|prohibited|disclos|notify|liab|virus|recipient"
 )
 # A heading, as over an article's list of shops or links.
@@ -162,6 +162,7 @@ def _signature_start(lines: list[str]) -> int:
         return delimiter
     start = len(lines)
     filled = sentences = contacts = affiliations = 0
+    has_link, is_boxed = False, bool(lines and _RULE.fullmatch(lines[-1]))
     for place in reversed(range(len(lines))):
         line = lines[place]
         if not _is_text(line):
@@ -177,13 +178,14 @@ def _signature_start(lines: list[str]) -> int:
         contacts += bool(_CONTACT.search(line))
         is_affiliation = bool(_AFFILIATION.search(line))
         affiliations += is_affiliation
-        if _SENTENCE.search(line) or not (contacts or affiliations):
+        has_link = has_link or "://" in line
+        if _SENTENCE.search(line) or not (contacts or affiliations or (has_link and is_boxed)):
             continue
         above = lines[place - 1] if place else ""
         filled_above = max((n for n in range(place) if lines[n].strip()), default=place)
         if _RULE.fullmatch(lines[filled_above]):
             start = filled_above
-        elif not _is_text(above) or _SENTENCE.search(above):
+        elif (contacts or affiliations) and (not _is_text(above) or _SENTENCE.search(above)):
             # With no rule above it, a block needs more proof, or a closing paragraph would pass.
             is_proved = (is_affiliation and contacts) or (not sentences and start == len(lines))
             start = place if is_proved and _has_no_sentence_first(lines[place:]) else start

@@ -126,7 +126,8 @@ def _split_body(mail: Mail) -> Split:
         return split_body()
     whole = Split(written, "")
     own = split_body(footers=False).new if may_have_history(body) else body
-    if _BULK_SENDER.search(mail.sender_address) or _BULK_WORDS.search(own):
+    above_signature = re.split(r"\n-- \r?\n", own, maxsplit=1)[0]
+    if _BULK_SENDER.search(mail.sender_address) or _BULK_WORDS.search(above_signature):
         return whole
     split = split_body()
     # Delivered mail that answers nothing, and has its only link in a "quote", is in disguise.

@@ -20,6 +20,8 @@ HISTORIES = [
     f"2026/01/05 10:00、{DESK}のメール:\n\n{OLD}",
     f"サポート さんは書きました:\n| {OLD}\n> 以上",
     f"-----Original Message-----\nFrom: {DESK}\nSent: Monday\n\n{OLD}",
+    f"From: {DESK}\nSent: Monday\n\n{OLD}",
+    f"-------- Original --------\n{OLD}",
     f"----- 元のメッセージ -----\n{OLD}",
     f"{'_' * 32}\n差出人: {DESK}\n送信日時: 2026年1月5日 10:00\n宛先: a@example.jp\n\n{OLD}",
     f"From: {DESK}\nSent: Monday, January 5, 2026\nTo: a@example.jp\n\n{OLD}",
@@ -37,6 +39,8 @@ FOOTERS = [
     "本メールには機密情報が含まれます。誤って受信された場合は削除してください。",
     "見本商事 経理部\n※このメールは宛先の方のみに向けたものです。\n開示や複製を禁じます。",
     "経理担当\nTEL 03-0000-0000\n\n--------\nThis e-mail is confidential. Please delete it.",
+    "Taro\nBilling Department, Example Inc.\nPhone: +81 3 0000 0000",
+    "-- \n見本商事\nCopyright Example",
     "iPhoneから送信",
     "Sent from my iPad",
 ]
@@ -153,3 +157,16 @@ def test_something_always_counts_and_nothing_is_invented(lines):
         assert bool(reading.text.strip()) == bool(text.strip())
         assert all(line.strip() in text for line in reading.text.splitlines())
         assert (NEW in text) == (NEW in reading.text + reading.quoted)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "> 発送\n> 配送状況",
+        "◆◇◆◇◆◇\n見本屋\nhttps://example.jp\n送料無料！\n◆◇◆◇◆◇",
+        "経理担当 見本",
+    ],
+)
+def test_mail_needs_less_proof_than_other_text(rest):
+    text = f"{NEW}\n\n{rest}"
+    assert (read_content(Mail(body=text)).text, read_content(text).text) == (NEW, text)
