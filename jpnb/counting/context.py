@@ -9,7 +9,7 @@ Facts = dict[str, Any]
 
 
 # Padding dilutes a pitch in the whole text, but not in the window that holds it.
-WINDOW, MOST_WINDOWS, SHORTEST_PADDED = 500, 16, 1200
+WINDOW, MOST_WINDOWS, SHORTEST_PADDED = 300, 20, 1000
 
 
 def facts_of(reading: Reading) -> Facts:

@@ -68,6 +68,9 @@ class Sender(Group):
         )
         case = Case(facts, self.directory)
         ruling = ruling_on(case)
+        if not (ruling or logits.any() or clues_of(case)):
+            # With no known word and no clue, the answer must stay unsure.
+            return []
         lines = self._ruled(words, ruling) if ruling else self._weighed(words, parts, case)
         # Only the spam labels move, so the other labels keep their order.
         return [Finding(text, change * self.is_spam) for text, change in lines if change]

@@ -7,7 +7,6 @@ from jpnb.evidence.sender.case import HIGH_RISK, Case
 from jpnb.evidence.sender.endings import (
     REDIRECTOR,
     TRACKER,
-    UNUSUAL_RISK,
     is_vetted,
     looks_random,
     prior_risk,
@@ -16,6 +15,8 @@ from jpnb.evidence.sender.lookalikes import Likeness, has_false_ending, likeness
 from jpnb.mail.senders.domains import ending_of, is_ip_address, label_of, registered_domain
 from jpnb.text.sender_names import host_in_name, name_key
 
+# Below this, an ending is as ordinary as .com.
+NOTABLE_RISK = 1.0
 CREDITS = frozenset(
     (
         "known sender",
@@ -77,8 +78,8 @@ def _new_sender(case: Case) -> Iterator[Clue]:
         yield Clue("known list", f"it bears the mark of the list {case.facts['mailing_list']}")
     if domain and not case.is_shared and domain not in directory.sites:
         # A good ending is no credit until the sender is confirmed, as anyone can write it.
-        risk = max(directory.risk(domain), 0)
-        yield Clue("sender's ending", f"the sender's domain ends in .{ending_of(domain)}", risk)
+        if (risk := directory.risk(domain)) >= NOTABLE_RISK:
+            yield Clue("sender's ending", f"spam favours domains in .{ending_of(domain)}", risk)
         if looks_random(domain):
             yield Clue("random domain", f"the sender's domain {domain} looks made up")
         yield from _lookalike_sender(case)
@@ -154,8 +155,8 @@ def _links(case: Case) -> Iterator[Clue]:
         yield Clue("links elsewhere", f"it links to {next(iter(strange))}, not to the sender")
     riskiest = max(strange, key=lambda domain: _link_risk(case, domain))
     risk = _link_risk(case, riskiest)
-    if risk >= UNUSUAL_RISK or not case.links_home:
-        yield Clue("link's ending", f"the link to {riskiest} is of a kind that spam favours", risk)
+    if risk >= NOTABLE_RISK or not case.links_home:
+        yield Clue("link's ending", f"spam favours links like {riskiest}", risk)
     if made_up := next(filter(looks_random, strange), None):
         yield Clue("random domain", f"the linked domain {made_up} looks made up")
     yield from _deceptive_link(case)

@@ -94,7 +94,8 @@ def learn_risks(ham_domains: Iterable[str], spam_domains: Iterable[str]) -> dict
         for_spam = size * spam[ending] / spam.total() + PRIOR_DOMAINS * spam_share
         for_ham = size * ham[ending] / ham.total() + PRIOR_DOMAINS * (1 - spam_share)
         # Spam forges the best endings, and an inbox may just lack the ordinary ones so far.
-        highest = prior + MOST_RISE if prior > 0 else prior + MOST_RISE / 2
+        is_everyday = prior < 0 or ending in ("com", "net", "org")
+        highest = prior + (MOST_RISE / 2 if is_everyday else MOST_RISE)
         risks[ending] = round(min(max(math.log(for_spam / for_ham), LEAST_RISK), highest), 1)
     return risks
 

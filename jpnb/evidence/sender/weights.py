@@ -45,8 +45,6 @@ WORDS_ALONE: Weights = {"words": 1.0}
 
 # Genuine notices and phishing use the same words, so the words alone can only say so much.
 WORDS_LIMIT = 6.0
-# What the words may still say in a language that no ham has.
-FOREIGN_WORDS_LIMIT = 1.0
 # Innocent words are free to copy. Clues that add up to this much leave them no say.
 SILENCING_SUSPICION = 6.0
 # How far past even odds a ruling puts a message.
@@ -61,10 +59,9 @@ def suspicion(clues: Sequence[Clue], weights: Weights) -> float:
 
 
 def bounded_words(log_odds: float, clues: Sequence[Clue], trust_in_script: float) -> float:
-    """Return what the words say, before their weight. It keeps their sign and their order."""
+    """Return what the words say, before their weight."""
     if log_odds > 0:
-        limit = FOREIGN_WORDS_LIMIT + (WORDS_LIMIT - FOREIGN_WORDS_LIMIT) * trust_in_script
-        return limit * math.tanh(log_odds / limit)
+        return trust_in_script * WORDS_LIMIT * math.tanh(log_odds / WORDS_LIMIT)
     say = min(max(1 - suspicion(clues, DEFAULT_WEIGHTS) / SILENCING_SUSPICION, 0), 1)
     return say * WORDS_LIMIT * math.tanh(log_odds / WORDS_LIMIT)
 
