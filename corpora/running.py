@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import jpnb
-from jpnb.cli.commands.evaluate import present
+from jpnb.cli.evaluation_summary import present
 from jpnb.cli.options.reports import add_report_options, check_report_output
 from jpnb.cli.terminal import inert, prepare_streams
 

@@ -16,8 +16,9 @@ if TYPE_CHECKING:
     from jpnb.inspection.explanation import Explanation as Explanation
     from jpnb.mail import Mail as Mail
     from jpnb.mail import read_mail as read_mail
-    from jpnb.reports.evaluation import Evaluation as Evaluation
     from jpnb.reports.evaluation import evaluate as evaluate
+    from jpnb.reports.evaluation import evaluate_saved as evaluate_saved
+    from jpnb.reports.evaluation_report import Evaluation as Evaluation
     from jpnb.reports.pruning import PruningReport as PruningReport
     from jpnb.reports.pruning import prune as prune
     from jpnb.reports.vocabulary import VocabularyReport as VocabularyReport
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Classifier": "classifier",
     "Corpus": "sources",
-    "Evaluation": "reports.evaluation",
+    "Evaluation": "reports.evaluation_report",
     "Explanation": "inspection.explanation",
     "ImapSorter": "services.imap.sorter",
     "JpnbWarning": "errors",
@@ -49,6 +50,7 @@ _HOMES = {
     "VocabularyReport": "reports.vocabulary",
     "edit": "classifier",
     "evaluate": "reports.evaluation",
+    "evaluate_saved": "reports.evaluation",
     "load": "classifier",
     "prune": "reports.pruning",
     "read_corpus": "sources",

@@ -16,5 +16,6 @@ def jsonable(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(jsonable, value))
     if hasattr(value, "tolist"):
-        return jsonable(value.tolist())
+        is_exact = getattr(getattr(value, "dtype", None), "kind", None) in ("b", "i", "u")
+        return value.tolist() if is_exact else jsonable(value.tolist())
     return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,12 +1,16 @@
 """The classifiers to compare, checked before any work is done."""
 
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from typing import Any, TypeAlias
 
+from jpnb._utils.labels import Label
 from jpnb.classifier import Classifier
 from jpnb.errors import JpnbError
 from jpnb.models import model_class
 from jpnb.scoring.defaults import resolve
+from jpnb.scoring.word_lists import with_files_read
+from jpnb.settings import Settings
 
 # The count-based models that are worth a try on any corpus.
 DEFAULT_MODELS = ("multinomial", "bernoulli", "complement", "robinson")
@@ -17,40 +21,62 @@ Models: TypeAlias = str | Iterable[str] | Mapping[str, Classifier] | None
 def classifiers_for(
     models: Models, textbook: bool, settings: dict[str, Any]
 ) -> dict[str, Classifier]:
+    """Return an untrained classifier for each name."""
     if "model" in settings:
         raise JpnbError("Name the models to compare with models=[...], not with model=.")
     if isinstance(models, Mapping):
+        refuse_trained(models.values())
         if textbook or settings or not all(isinstance(c, Classifier) for c in models.values()):
             raise JpnbError("Give each name in `models` a Classifier that has all its settings.")
         classifiers = {str(name): each for name, each in models.items()}
     else:
         Classifier().set_params(**settings)  # Refuses an unknown setting by name.
-        names = (
-            DEFAULT_MODELS if models is None else [models] if isinstance(models, str) else models
-        )
+        given = DEFAULT_MODELS if models is None else models
+        names = [given] if isinstance(given, str) or not isinstance(given, Iterable) else [*given]
+        refuse_trained(names)
+        if not all(isinstance(name, str) for name in names):
+            raise JpnbError('Give each classifier a name, as in models={"mine": classifier}.')
         make = Classifier.textbook if textbook else Classifier
         classifiers = {name: make(name, **settings) for name in names}
     if not classifiers:
         raise JpnbError("There is no model to evaluate. Name one, or leave `models` out.")
-    # Fresh ones, since a trained classifier would tokenize as it did when it was trained.
-    return {name: Classifier(**each.as_dict()) for name, each in classifiers.items()}
+    for classifier in classifiers.values():
+        Settings.of(classifier)
+    return classifiers
+
+
+def refuse_trained(models: Iterable[object]) -> None:
+    """Training them afresh would report figures of quite other models under their names."""
+    for model in models:
+        is_file = isinstance(model, PathLike) or (isinstance(model, str) and "." in model)
+        if is_file or getattr(model, "__sklearn_is_fitted__", bool)():
+            raise JpnbError(
+                "evaluate trains each model afresh, so it would not score what this one has "
+                "learned. To score it as it is, use jpnb.evaluate_saved (jpnb test). To compare "
+                "its settings alone, give sklearn.base.clone(model)."
+            )
+
+
+def keyword_labels(classifier: Classifier) -> list[Label]:
+    """Return the labels that keywords name. They may have no labelled document."""
+    return list(with_files_read(Settings.of(classifier)).keywords) if classifier.keywords else []
 
 
 def suitable(
     classifiers: dict[str, Classifier], labels: int, *, asked_for: bool
 ) -> dict[str, Classifier]:
     """Refuse a model that cannot take the labels or the settings; leave out a default one."""
-    fit, refusals = {}, []
+    usable, refusals = {}, []
     for name, classifier in classifiers.items():
-        settings = resolve(classifier, {})
+        settings = resolve(Settings.of(classifier), {})
         # With two labels, each is the other's complement, and that model is multinomial again.
         if name == "complement" and labels == 2 and not asked_for:
             continue
         try:
             model_class(settings.model)(settings, {}).check(labels)
-            fit[name] = classifier
+            usable[name] = classifier
         except JpnbError as refusal:
             refusals.append(refusal)
-    if refusals and (asked_for or not fit):
+    if refusals and (asked_for or not usable):
         raise refusals[0]
-    return fit
+    return usable

@@ -1,119 +1,125 @@
-"""Training classifiers on one side of each round, and collecting their answers for the other."""
+"""Training classifiers afresh on one side of each split, and scoring them on the other."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, product
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-import numpy as np
-
-from jpnb._utils.arrays import Floats, Ints, Mask, locate
-from jpnb._utils.labels import Label, label_codes
+from jpnb._utils.arrays import Ints
+from jpnb._utils.labels import Label, LabelMatcher
 from jpnb._utils.parallel import map_in_order
 from jpnb.classifier import Classifier
 from jpnb.counting.batch import Batch
 from jpnb.evaluation.dataset import Dataset
-from jpnb.evaluation.splits import Round
+from jpnb.evaluation.predictions import FoldResult, predict
+from jpnb.evaluation.splits import Split
+
+Result = TypeVar("Result")
 
 # A smaller batch is trained on faster than a worker process starts.
 ENTRIES_FOR_WORKERS = 300_000
 
 
-class Answers(NamedTuple):
-    """What a model said of documents that it never saw. Labels are codes."""
+class Candidate(NamedTuple):
+    """An untrained classifier, and the dataset as it counts it."""
 
-    rows: Ints
-    truth: Ints
-    predicted: Ints
-    confidence: Floats
-    """The probability of the predicted label."""
-    of_truth: Floats
-    """The probability of the given label."""
-    first_two: Floats
-    """The probabilities of the first two labels. A table of them all could fill the memory."""
-
-    @property
-    def correct(self) -> Mask:
-        return np.equal(self.truth, self.predicted)
-
-
-class Outcome(NamedTuple):
-    """One round of one model."""
-
-    answers: Answers
-    judge: Classifier
-    """The trained model, with just the terms that it needs to explain its errors."""
-    train_seconds: float
-    predict_seconds: float
-
-
-def pooled(outcomes: Sequence[Outcome]) -> Answers:
-    fields = zip(*(each.answers for each in outcomes), strict=True)
-    return Answers(*map(np.concatenate, fields))
+    classifier: Classifier
+    batch: Batch
+    unlabelled: Batch | None = None
 
 
 @dataclass(frozen=True)
 class Job:
-    classifier: Classifier
+    """All that a worker process needs to train and score one model."""
+
+    settings: dict[str, Any]
     batch: Batch
+    unlabelled: Batch | None
     labels: tuple[Label, ...]
     codes: Ints
-    round: Round
+    split: Split
+    with_evidence: bool
 
-    def run(self) -> Outcome:
-        train, test = (self.batch.take(rows) for rows in self.round)
-        given = [self.labels[code] for code in self.codes[self.round.train].tolist()]
-        # No verdict is asked for, and a round may lack a label that these settings name.
-        unused = {"thresholds": None, "spam_label": None}
-        classifier = Classifier(**self.classifier.but(**unused).as_dict())
-        probabilities = np.zeros((len(test), len(self.labels)))
-        started = trained = perf_counter()
-        if len(set(given)) == 1:
-            probabilities[:, self.labels.index(given[0])] = 1
-        else:
-            classifier.fit(train, given)
-            trained = perf_counter()
-            known = label_codes(classifier.state_.labels, self.labels)
-            probabilities[:, known] = classifier.predict_proba(test)
-        seconds = trained - started, perf_counter() - trained
-        truth = self.codes[self.round.test]
-        answers = Answers(
-            self.round.test,
-            truth,
-            probabilities.argmax(axis=1),
-            probabilities.max(axis=1),
-            probabilities[np.arange(len(test)), truth],
-            probabilities[:, :2].copy(),
-        )
-        errors = test.take(np.flatnonzero(~answers.correct))
-        return Outcome(answers, narrowed(classifier, errors), *seconds)
+    @property
+    def training_labels(self) -> list[Label]:
+        return [self.labels[code] for code in self.codes[self.split.train].tolist()]
 
 
-def narrowed(classifier: Classifier, batch: Batch) -> Classifier:
-    """A far smaller classifier that scores these documents just the same."""
-    trained = classifier.state_
-    places, known = locate(trained.counts.terms.ids, batch.terms.ids)
-    counts, reasons = trained.counts.take(places[known]), trained.reasons[places[known]]
-    return Classifier.from_state(replace(trained, counts=counts, reasons=reasons, ledger=None))
+def fit_and_predict(job: Job) -> FoldResult:
+    train, test = (job.batch.take(rows) for rows in job.split)
+    given = job.training_labels
+    classifier = Classifier(**without_absent_labels(job.settings, set(given)))
+    started = perf_counter()
+    if len(set(given)) > 1 or job.settings["keywords"]:
+        classifier.fit(train, given, unlabelled=job.unlabelled)
+    else:
+        # `fit` refuses a single label. Such a model always answers it, and is never sure.
+        classifier = Classifier(analyzer=str.split).partial_fit([""], given[:1])
+    seconds = perf_counter() - started
+    rows = job.split.test
+    result = predict(
+        classifier.state_, test, rows, job.codes[rows], job.labels, with_evidence=job.with_evidence
+    )
+    return result._replace(train_seconds=seconds)
 
 
-def try_out(
-    data: Dataset, entrants: Sequence[tuple[Classifier, Batch]], rounds: Sequence[Round]
-) -> Iterator[list[Outcome]]:
-    """For each classifier and its tokenized corpus, the outcome of each round.
+def without_absent_labels(settings: dict[str, Any], labels: set[Label]) -> dict[str, Any]:
+    """Return the settings less what they say of labels that a training side lacks."""
+    match, changes = LabelMatcher(labels), dict[str, Any]()
+    if isinstance(thresholds := settings["thresholds"], Mapping):
+        changes["thresholds"] = {k: v for k, v in thresholds.items() if match(k) in labels}
+    if match(settings["spam_label"]) not in labels:
+        changes["spam_label"] = None
+    return settings | changes
 
-    Every round trains afresh, so tuning and calibration see its training side alone.
+
+def cross_validate(
+    data: Dataset, candidates: Sequence[Candidate], splits: Sequence[Split]
+) -> Iterator[list[FoldResult]]:
+    """Yield each candidate's result on every split.
+
+    Every split trains afresh, so tuning and calibration see its training side alone.
     """
+    tasks = product(candidates, splits)
+    results = run_jobs(fit_and_predict, data, tasks, with_evidence=True)
+    while of_one_candidate := list(islice(results, len(splits))):
+        yield of_one_candidate
+
+
+def refit(
+    data: Dataset, candidate: Candidate, splits: Sequence[Split], tuned: Sequence[FoldResult]
+) -> list[FoldResult]:
+    """Train again on each split, with the settings that tuning chose there before."""
+    # A choice such as closing_words=0 would seem not to match how the batch was tokenized.
+    candidate = candidate._replace(batch=replace(candidate.batch, analyzer=None))
+    can_reuse = candidate.classifier.model != "auto" and candidate.unlabelled is None
+    settings = candidate.classifier.get_params()
+    candidates = [
+        candidate._replace(classifier=Classifier(**settings | (each.chosen if can_reuse else {})))
+        for each in tuned
+    ]
+    return list(run_jobs(fit_and_predict, data, zip(candidates, splits, strict=True)))
+
+
+def run_jobs(
+    work: Callable[[Job], Result],
+    data: Dataset,
+    tasks: Iterable[tuple[Candidate, Split]],
+    *,
+    with_evidence: bool = False,
+) -> Iterator[Result]:
+    """Do `work` for each candidate and split, in parallel where that pays."""
     jobs = [
-        Job(Classifier(**each.but(client=None).as_dict()), batch, data.labels, data.codes, round)
-        for each, batch in entrants
-        for round in rounds
+        Job(
+            classifier.get_params() | {"client": None},
+            *(batch, unlabelled, data.labels, data.codes, split, with_evidence),
+        )
+        for (classifier, batch, unlabelled), split in tasks
     ]
     # A user's own analyzer may not survive pickling.
     stays_here = any(
-        each.analyzer or len(batch.matrix.columns) < ENTRIES_FOR_WORKERS for each, batch in entrants
+        job.settings["analyzer"] or len(job.batch.matrix.columns) < ENTRIES_FOR_WORKERS
+        for job in jobs
     )
-    outcomes = map_in_order(Job.run, jobs, 1 if stays_here else entrants[0][0].workers)
-    while of_one_model := list(islice(outcomes, len(rounds))):
-        yield of_one_model
+    return map_in_order(work, jobs, 1 if stays_here or not jobs else jobs[0].settings["workers"])

@@ -1,17 +1,21 @@
-"""The labelled documents under study, and which of them the user set aside for testing."""
+"""The labelled documents under study, and what their further columns say of them."""
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
-from jpnb._utils.arrays import Ints, Mask
-from jpnb._utils.labels import Label, as_label, label_codes, match_label, sorted_labels
+from jpnb._utils.arrays import Floats, Ints, Mask
+from jpnb._utils.labels import Label, LabelMatcher, as_label, label_codes, sorted_labels
 from jpnb.errors import JpnbError, LimitError
-from jpnb.sources import Corpus, Document, Source, read_documents
+from jpnb.evaluation.dates import sort_keys
+from jpnb.mail import Mail
+from jpnb.sources import Document
 from jpnb.text.mail_text import counted_text
 
 PARTS = {
@@ -22,95 +26,102 @@ PARTS = {
 EXCERPT_CHARACTERS = 200
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    ids: list[int | str]
-    texts: list[str]
-    """For a mail, the fields that count."""
+    """Labelled documents. Every array has a row for each."""
+
+    documents: list[Document]
     labels: tuple[Label, ...]
     codes: Ints
-    """For each document, the place of its label in `labels`."""
+    """The place of the document's label in `labels`."""
     is_test: Mask
     """All false unless the user gave a test set."""
-    groups: Ints | None
-    """For each document, the first row of the group that the user put it in."""
-    skipped: Counter[str]
+    groups: Ints | None = None
+    """The first row of the group that the user put the document in."""
+    times: Floats | None = None
+    """A number that grows with the document's time."""
+    is_ordered: bool = False
+    """Whether `labels` are the steps of a scale."""
+    skipped: Counter[str] = field(default_factory=Counter)
+    paths: Sequence[Path] = ()
+    """The files that the documents came from."""
 
     @classmethod
-    def read(
+    def of(
         cls,
-        sources: Sequence[Source | Corpus],
-        test: Source | Corpus | None = None,
+        train: list[Document],
+        test: list[Document],
         *,
-        split_column: str | None = None,
-        group_column: str | None = None,
-        **columns: Any,
+        known_labels: Sequence[Label] = (),
+        **fields: Any,
     ) -> Self:
-        if test is not None and split_column is not None:
-            raise JpnbError("Give either a test source (--test) or a split column, not both.")
-        skipped: Counter[str] = Counter()
-        further = [name for name in (split_column, group_column) if name is not None]
-        train = list(documents_of(sources, further, skipped, columns))
-        held_out: list[Document] = []
-        if split_column is not None:
-            train, held_out = split(train, split_column, skipped)
-        elif test is not None:
-            known = {as_label(each.label) for each in train}
-            held_out = list(documents_of([test], further, skipped, columns))
-            spelt = {each: match_label(each, known) for each in {d.label for d in held_out}}
-            held_out = [each._replace(label=spelt[each.label]) for each in held_out]
-        documents = train + held_out
-        given = [as_label(each.label) for each in documents]
-        labels = sorted_labels(given)
-        return cls(
-            [each.id for each in documents],
-            list(map(text_of, documents)),
-            labels,
-            label_codes(given, labels),
-            np.arange(len(documents)) >= len(train),
-            None if group_column is None else groups_of(documents, group_column),
-            skipped,
-        )
+        """Join the parts. Labels are spelled as in `known_labels`, or else as they first came."""
+        documents = train + test
+        matcher = LabelMatcher(known_labels)
+        given = [matcher(as_label(each.label)) for each in documents]
+        labels = sorted_labels([*given, *map(matcher, known_labels)])
+        is_test = np.arange(len(documents)) >= len(train)
+        return cls(documents, labels, label_codes(given, labels), is_test, **fields)
+
+    def grouped_by(self, column: str | None) -> Self:
+        """Return the dataset with groups. A document whose cell is empty is a group of its own."""
+        if column is None:
+            return self
+        first_row: dict[object, int] = {}
+        names = (folded(each.columns[column]) for each in self.documents)
+        groups = [first_row.setdefault(name or row, row) for row, name in enumerate(names)]
+        return replace(self, groups=np.array(groups))
+
+    def in_order(self, order: Sequence[Label] | None) -> Self:
+        """Return the dataset with its labels as the steps of a scale. A step may be unused."""
+        if order is None:
+            return self
+        if isinstance(order, str):
+            raise JpnbError("Give the order as a list of labels, from one end of the scale.")
+        scale = tuple(map(LabelMatcher(self.labels), map(as_label, order)))
+        if missing := [label for label in self.labels if label not in scale]:
+            raise JpnbError(
+                f"The order lacks {missing[0]!r}. Name each of {list(self.labels)!r:.200}."
+            )
+        if repeated := [label for label, count in Counter(scale).items() if count > 1]:
+            raise JpnbError(f"The order has {repeated[0]!r} twice. Name each label once.")
+        codes = label_codes(self.labels, scale)[self.codes]
+        return replace(self, labels=scale, codes=codes, is_ordered=True)
 
     def __len__(self) -> int:
-        return len(self.texts)
+        return len(self.documents)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Each document as text. For a mail, the fields that count."""
+        return list(map(text_of, self.documents))
 
     @property
     def training_rows(self) -> Ints:
         return np.flatnonzero(~self.is_test)
 
+    def ids_of(self, rows: Ints) -> list[int | str]:
+        return [self.documents[row].id for row in rows.tolist()]
+
     def labels_of(self, codes: Ints) -> list[Label]:
         return [self.labels[code] for code in codes.tolist()]
 
     def describe(self, rows: Ints) -> dict[str, list[Any]]:
-        """Columns by which a reader can find these documents again."""
-        parts = np.where(self.is_test[rows], "test", "train" if self.is_test.any() else "")
+        """Return the columns by which a reader can find these documents again."""
+        has_parts = self.is_test.any() and not self.is_test.all()
+        parts = np.where(self.is_test[rows], "test", "train") if has_parts else [""] * len(rows)
         return {
-            "id": [self.ids[row] for row in rows],
-            "part": parts.tolist(),
+            "id": self.ids_of(rows),
+            "part": list(map(str, parts)),
             "label": self.labels_of(self.codes[rows]),
             "text": [excerpt(self.texts[row]) for row in rows],
         }
 
 
-def documents_of(
-    sources: Sequence[Any], further: list[str], skipped: Counter[str], columns: dict[str, Any]
-) -> Iterator[Document]:
-    if not (len(sources) == 1 and isinstance(sources[0], Corpus)):
-        return read_documents(*sources, columns=further, labelled=True, skipped=skipped, **columns)
-    corpus = sources[0]
-    if missing := [name for name in further if name not in corpus.columns]:
-        raise JpnbError(f"The corpus has no column {missing[0]!r}. Read it with columns={further}.")
-    skipped.update(corpus.skipped)
-    return (
-        Document(*fields, {name: corpus.columns[name][row] for name in further})
-        for row, fields in enumerate(zip(corpus.ids, corpus.texts, corpus.labels, strict=True))
-    )
-
-
-def split(
+def split_by_column(
     documents: list[Document], column: str, skipped: Counter[str]
 ) -> tuple[list[Document], list[Document]]:
+    """Return the documents that are marked for training, and those marked for testing."""
     parts: dict[str, list[Document]] = {part: [] for part in PARTS.values()}
     for document in documents:
         value = document.columns[column]
@@ -128,11 +139,31 @@ def split(
     return parts["train"], parts["test"]
 
 
-def groups_of(documents: list[Document], column: str) -> Ints:
-    """A document whose cell is empty is a group of its own."""
-    first_row: dict[object, int] = {}
-    names = (folded(each.columns[column]) for each in documents)
-    return np.array([first_row.setdefault(name or row, row) for row, name in enumerate(names)])
+def time_of(document: Document, column: str) -> str:
+    """Return a row's cell, or a mail's own date. It is empty if there is none."""
+    if isinstance(document.content, Mail) and not document.columns.get(column):
+        return date.isoformat(" ") if (date := document.content.date) else ""
+    return document.columns[column].strip()
+
+
+def dated(
+    documents: list[Document], column: str, skipped: Counter[str]
+) -> tuple[list[Document], Floats]:
+    """Return the documents that have a time, and numbers that put them in its order."""
+    cells = [time_of(each, column) for each in documents]
+    keys = sort_keys(set(cells) - {""})
+    if not keys:
+        raise JpnbError(f"No document has a {column}. Name a column of dates, or give mail.")
+    for document, cell in zip(documents, cells, strict=True):
+        if cell and keys[cell] is None:
+            raise JpnbError(
+                f"Document {document.id}: its {column} is {cell!r:.60}, which is not a date that "
+                "can be read in only one way. Write the year first, as in 2025-03-09."
+            )
+    if undated := cells.count(""):
+        skipped[f"documents with no {column}"] += undated
+    kept = [each for each, cell in zip(documents, cells, strict=True) if cell]
+    return kept, np.array([keys[cell] for cell in cells if cell])
 
 
 def text_of(document: Document) -> str:
@@ -143,7 +174,7 @@ def text_of(document: Document) -> str:
 
 
 def folded(text: str) -> str:
-    """The text less its differences of width, letter case and spacing."""
+    """Return the text less its differences of width, letter case and spacing."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 

@@ -1,61 +1,72 @@
 """The learning curve: would more documents help?"""
 
-from contextlib import suppress
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from jpnb._utils.arrays import Ints
-from jpnb.classifier import Classifier
-from jpnb.counting.batch import Batch
 from jpnb.errors import JpnbError
-from jpnb.evaluation.cross_validation import Outcome, pooled, try_out
+from jpnb.evaluation.cross_validation import Candidate, Job, fit_and_predict, run_jobs
 from jpnb.evaluation.dataset import Dataset
 from jpnb.evaluation.metrics import accuracy
-from jpnb.evaluation.splits import Round
+from jpnb.evaluation.predictions import FoldResult, pooled
+from jpnb.evaluation.splits import Split
 from jpnb.training.folds import assign_folds
 
-SHARES = 32
-STEPS = (1, 2, 4, 8, 16)
+PARTS = 32
+PARTS_TRAINED_ON = (1, 2, 4, 8, 16)
 FEWEST_TO_TRAIN = 8
-# Rounds are added until they hold out this many documents.
+# Splits are added until they hold out this many documents.
 ENOUGH_HELD_OUT = 1000
 
 
 def learning_curve(
     data: Dataset,
-    entrant: tuple[Classifier, Batch],
-    rounds: list[Round],
-    outcomes: list[Outcome],
+    candidate: Candidate,
+    splits: Sequence[Split],
+    results: Sequence[FoldResult],
     groups: Ints,
 ) -> pd.DataFrame:
-    """Accuracy on the same held-out documents, as the training side doubles."""
-    used = int(np.cumsum([len(each.test) for each in rounds]).searchsorted(ENOUGH_HELD_OUT)) + 1
-    rounds = rounds[:used]
-    shares = [dealt(data.codes[train], groups[train]) for train, _ in rounds]
+    """Return the accuracy on the same held-out documents, as the training side doubles.
 
-    def point(rounds: list[Round], outcomes: list[Outcome]) -> dict[str, float]:
-        answers = pooled(outcomes)
-        documents = round(np.mean([len(each.train) for each in rounds]))
-        sizes = {"documents": documents, "held_out": len(answers.rows)}
-        return sizes | accuracy(answers.correct, groups[answers.rows])
+    `results` are those of the whole training sides, which make the last point.
+    """
+    used = int(np.cumsum([len(each.test) for each in splits]).searchsorted(ENOUGH_HELD_OUT)) + 1
+    splits = splits[:used]
+    parts = [stratified_parts(data.codes[train], groups[train]) for train, _ in splits]
+    steps = [
+        [Split(train[part < size], test) for (train, test), part in zip(splits, parts, strict=True)]
+        for size in PARTS_TRAINED_ON
+    ]
+    steps = [step for step in steps if min(len(each.train) for each in step) >= FEWEST_TO_TRAIN]
 
+    def point(splits: Sequence[Split], results: Sequence[FoldResult]) -> dict[str, float]:
+        predictions = pooled(results)
+        documents = round(np.mean([len(each.train) for each in splits]))
+        sizes = {"documents": documents, "held_out": len(predictions.rows)}
+        return sizes | accuracy(predictions.correct, groups[predictions.rows])
+
+    tasks = [(candidate, split) for step in steps for split in step]
+    outcomes = iter(list(run_jobs(fit_if_possible, data, tasks)))
     points = []
-    for step in STEPS:
-        smaller = [
-            Round(train[share < step], test)
-            for (train, test), share in zip(rounds, shares, strict=True)
-        ]
-        if min(len(each.train) for each in smaller) >= FEWEST_TO_TRAIN:
-            # The user's cutoff may leave so few documents without a vocabulary.
-            with suppress(JpnbError):
-                points.append(point(smaller, *try_out(data, [entrant], smaller)))
-    points.append(point(rounds, outcomes[:used]))
+    for step in steps:
+        fitted = [result for _ in step if (result := next(outcomes))]
+        if len(fitted) == len(step):
+            points.append(point(step, fitted))
+    points.append(point(splits, results[:used]))
     return pd.DataFrame(points).drop_duplicates("documents", keep="last", ignore_index=True)
 
 
-def dealt(codes: Ints, groups: Ints) -> Ints:
-    """Each document's share. Any first few shares hold the labels in proportion."""
-    bits = SHARES.bit_length() - 1
-    spread = np.array([int(f"{number:0{bits}b}"[::-1], 2) for number in range(SHARES)])
-    return spread[assign_folds(codes, groups, SHARES)]
+def fit_if_possible(job: Job) -> FoldResult | None:
+    try:
+        return fit_and_predict(job)
+    except JpnbError:  # The user's cutoff may leave so few documents without a vocabulary.
+        return None
+
+
+def stratified_parts(codes: Ints, groups: Ints) -> Ints:
+    """Return each document's part, such that any first few parts hold the labels in proportion."""
+    bits = PARTS.bit_length() - 1
+    bit_reversed = np.array([int(f"{number:0{bits}b}"[::-1], 2) for number in range(PARTS)])
+    return bit_reversed[assign_folds(codes, groups, PARTS)]

@@ -47,7 +47,7 @@ def strongest_terms(
             ours, theirs = table[labels[owners], entries], table[rivals[owners], entries]
             # Without smoothing, a term can rule out both labels, and then speaks for neither.
             leads.append(np.subtract(ours, theirs, where=ours != theirs, out=np.zeros(len(ours))))
-    all_rows, all_ids, lead = map(np.concatenate, (rows, ids, leads))
+    all_rows, all_ids, lead = np.concatenate(rows), np.concatenate(ids), np.concatenate(leads)
     shape = len(batch), count
     return top(all_rows, all_ids, lead, shape), top(all_rows, all_ids, -lead, shape)
 

@@ -1,5 +1,6 @@
 import json
 import mailbox
+import shlex
 
 import pandas as pd
 import pytest
@@ -73,3 +74,54 @@ def test_texts_that_cannot_be_encoded_or_are_empty(sample, tmp_path, capsys, suf
     assert main(["evaluate", str(tmp_path / "a.jsonl"), "--textbook", "-o", str(output)]) == 0
     assert "Texts under more than one label: 2" in capsys.readouterr().out
     assert output.stat().st_size
+
+
+def as_json(capsys, command):
+    assert main([*shlex.split(command), "--format", "json"]) == 0
+    return json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
+
+
+@pytest.mark.parametrize("rate", [0, 0.3])
+def test_the_command_trains_the_model_that_the_threshold_was_found_for(tables, capsys, rate):
+    options = f"--model bernoulli --model robinson --no-pairs --false-alarm-rate {rate}"
+    report = as_json(capsys, f"evaluate train.csv --test a.csv {options}")
+    best = report["models"][report["best"]]
+    point = best["threshold"]
+    assert point["threshold"] >= 0.5
+    assert report["command"] == (
+        f"jpnb train train.csv -o model.jpnb --model {report['best']} --no-pairs "
+        f"--threshold spam={point['threshold']}"
+    )
+    as_json(capsys, report["command"].removeprefix("jpnb "))
+    tested = as_json(capsys, "test model.jpnb a.csv")["models"]["model.jpnb"]
+    assert tested["log_loss"] == pytest.approx(best["log_loss"])
+    for name in ("false_alarm_rate", "miss_rate"):
+        assert tested["threshold"][f"own_{name}"] == point[name]
+
+
+def test_the_users_own_threshold_stays_in_the_command(tables, capsys):
+    report = as_json(capsys, "evaluate train.csv --model fisher --textbook --threshold 0.7")
+    assert report["command"].endswith("--model fisher --textbook --threshold 0.7")
+
+
+def test_test_says_which_model_is_better(tables, capsys):
+    train = tables["train"]
+    jpnb.Classifier().fit(train.text, train.label).save("new.jpnb")
+    jpnb.Classifier().fit(train.text[:4], ["ham", "spam"] * 2).save("old.jpnb")
+    command = ["test", "new.jpnb", "a.csv", "b.csv", "--against", "old.jpnb"]
+    assert main([*command, "-o", "report.html"]) == 0
+    summary = capsys.readouterr().out
+    assert "new.jpnb clearly beats old.jpnb." in summary
+    assert "jpnb adjust new.jpnb --threshold spam=0." in summary
+    assert main([*command, "-o", "old.jpnb"]) == 1
+    assert "part of this command's input" in capsys.readouterr().err
+
+
+def test_time_segments_and_order(tables, capsys):
+    table = tables["train"]
+    table.assign(月=202401 + table.index % 4, 店=table.index % 2).to_csv("t.csv", index=False)
+    options = ["--time-column", "月", "--by", "店", "--order", "spam、ham", "--textbook"]
+    assert main(["evaluate", "t.csv", *options, "--model", "multinomial"]) == 0
+    summary = capsys.readouterr().out
+    for part in ("the latest 60 by 月 tested in 2 periods", "multinomial by 店:", "kappa"):
+        assert part in summary

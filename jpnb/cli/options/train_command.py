@@ -33,6 +33,10 @@ def train_command(options: Namespace, recommended: Mapping[str, Any], model_file
             value = list(value.items())
         for each in value if isinstance(value, list) else [value]:
             words += option_words(flag, each)
+    return command_line(words)
+
+
+def command_line(words: list[str]) -> str:
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 

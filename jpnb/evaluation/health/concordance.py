@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,10 @@ from jpnb._utils.arrays import Ints, bounds_of
 from jpnb.text.words import NUMBER, Word
 
 # A phrase grows for as long as it keeps this share of its term's occurrences.
-LOYALTY = 0.8
+LEAST_SHARE_KEPT = 0.8
 LONGEST_GROWTH = 60
+# Words this many characters from a cut are tokenized just as they were before it.
+REACH = 16
 LINE_ENDS = tuple(map(ord, "\r\n"))
 BRACKETS = dict(zip("([<{「『【〈《〔“", ")]>}」』】〉》〕”", strict=True))
 
@@ -45,7 +48,7 @@ class Concordance:
 
     def grow(self, spans: Spans) -> Spans:
         """Widen the spans by a character at a time, while nearly all go on alike in their line."""
-        needed = LOYALTY * len(spans.starts)
+        needed = LEAST_SHARE_KEPT * len(spans.starts)
         for left, right in ((0, 1), (1, 0)):
             for _ in range(LONGEST_GROWTH):
                 beside = self.codes[spans.starts - 1 if left else spans.ends]
@@ -56,25 +59,42 @@ class Concordance:
                 spans = Spans(spans.starts[alike] - left, spans.ends[alike] + right)
         return spans
 
-    def commonest(self, spans: Spans) -> tuple[str, str]:
-        """What most of the spans hold, without ragged ends: as written, and folded."""
+    def commonest(self, spans: Spans) -> list[tuple[str, str]]:
+        """Return what most spans hold, as written and folded: without ragged ends, then with."""
         places = {self.written[start:end]: start for start, end in zip(*spans, strict=True)}
         counts = Counter(self.written[start:end] for start, end in zip(*spans, strict=True))
         text = max(counts, key=counts.__getitem__)
-        start, end = tidy(self.folded, places[text], places[text] + len(text))
-        return self.written[start:end], self.folded[start:end]
+        ragged = places[text], places[text] + len(text)
+        choices = dict.fromkeys([tidy(self.folded, *ragged), ragged])
+        return [(self.written[start:end], self.folded[start:end]) for start, end in choices]
 
-    def without(self, all_spans: list[Spans]) -> list[str]:
-        """The texts with line breaks in place of the spans, so that no pair reaches across."""
-        starts, ends = map(np.concatenate, zip(*all_spans, strict=True))
-        depth = np.zeros(len(self.written) + 1, dtype=np.int32)
-        np.add.at(depth, starts, 1)
-        np.add.at(depth, ends, -1)
-        codes = code_points(self.written).copy()
-        codes[depth.cumsum(out=depth)[:-1] > 0] = ord("\n")
-        rest = from_code_points(codes)
-        edges = zip(self.bounds[:-1].tolist(), self.bounds[1:].tolist(), strict=True)
-        return [rest[start : end - 1] for start, end in edges]
+    def surroundings(self, all_spans: list[Spans]) -> tuple[Ints, list[str], list[str]]:
+        """Return the passages around the spans: their rows, their text, and it without the spans.
+
+        Line breaks take a span's place, so that no pair of words reaches across it.
+        """
+        cuts = merged(Spans(*map(np.concatenate, zip(*all_spans, strict=True))))
+        rows = self.rows(cuts)
+        firsts = np.maximum(cuts.starts - REACH, self.bounds[rows])
+        passages = merged(Spans(firsts, np.minimum(cuts.ends + REACH, self.bounds[rows + 1] - 1)))
+        edges = np.column_stack(cuts).ravel().tolist()
+        inside = pairwise([*(2 * cuts.starts.searchsorted(passages.starts)).tolist(), len(edges)])
+        whole, rest = [], []
+        for start, end, (first, last) in zip(*passages, inside, strict=True):
+            marks = [start, *edges[first:last], end]
+            pieces = zip(marks[::2], marks[1::2], strict=True)
+            whole.append(self.written[start:end])
+            rest.append("\n\n".join(self.written[left:right] for left, right in pieces))
+        return self.rows(passages), whole, rest
+
+
+def merged(spans: Spans) -> Spans:
+    """Return the spans in order, with those that overlap as one."""
+    order = spans.starts.argsort()
+    starts, ends = spans.starts[order], np.maximum.accumulate(spans.ends[order])
+    is_first = np.ones(len(starts), dtype=bool)
+    is_first[1:] = starts[1:] >= ends[:-1]
+    return Spans(starts[is_first], ends[np.roll(is_first, -1)])
 
 
 def code_points(text: str) -> Ints:

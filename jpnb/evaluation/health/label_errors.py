@@ -1,59 +1,34 @@
 """Documents whose label is probably wrong, each with the evidence against it."""
 
-import re
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
-from jpnb.evaluation.cross_validation import Outcome, pooled
 from jpnb.evaluation.dataset import Dataset
-from jpnb.inspection.explanation import Evidence
+from jpnb.evaluation.evidence import ModelAnswers, evidence_for
 
 LEAST_CONFIDENCE = 0.9
 MOST_LISTED = 100
-TERMS_SHOWN = 6
-EDGE_PUNCTUATION = re.compile(r"^[^\w<]+|[^\w>]+$")
-EVIDENCE = ["suggested", "probability", "for_suggested", "for_label"]
 
 
-def suspect_table(data: Dataset, outcomes: Sequence[Outcome]) -> tuple[pd.DataFrame, int]:
-    """The documents that a model, trained without them, surely puts elsewhere; and their number.
+def suspect_table(data: Dataset, answers: ModelAnswers) -> tuple[pd.DataFrame, int]:
+    """Return the documents that a model is sure belong elsewhere, and how many there are in all.
 
-    A model that never saw the given label has no say.
+    A model that never saw the given label has no say. On a scale, neighbours are a matter of taste.
     """
-    answers = pooled(outcomes)
-    judges = [each.judge for each in outcomes for _ in each.answers.rows]
-    doubted = np.flatnonzero(~answers.correct & (answers.confidence >= LEAST_CONFIDENCE))
-    ranked = [
-        place
-        for place in doubted[np.argsort(answers.of_truth[doubted], kind="stable")]
-        if data.labels[answers.truth[place]] in judges[place].state_.labels
-    ]
-    listed = np.array(ranked[:MOST_LISTED], dtype=int)
-
-    def evidence(place: int) -> list[Any]:
-        given = data.labels[answers.truth[place]]
-        why = judges[place].explain(data.texts[answers.rows[place]], against=given)
-        sides = map(distinct_terms, (why.supporting(), why.opposing()))
-        return [why.label, why.prediction.probability, *sides]
-
-    documents = pd.DataFrame(data.describe(answers.rows[listed]))
-    return documents.join(pd.DataFrame(map(evidence, listed), columns=EVIDENCE)), len(ranked)
-
-
-def distinct_terms(evidence: list[Evidence]) -> list[str]:
-    """The strongest terms, less those that overlap a stronger one in the text."""
-    terms: list[str] = []
-    taken: set[int] = set()
-    # Runs of characters are hard to read, so they come last.
-    for each in sorted(evidence, key=lambda each: each.kind == "characters"):
-        places = {place for span in each.spans for place in range(*span)}
-        term = EDGE_PUNCTUATION.sub("", each.term) or each.term
-        if taken.isdisjoint(places) and term not in terms:
-            terms.append(term)
-            taken |= places
-        if len(terms) == TERMS_SHOWN:
-            break
-    return terms
+    predictions = answers.predictions
+    steps = np.abs(predictions.truth - predictions.predicted)
+    doubted = predictions.take(
+        (steps > (1 if data.is_ordered else 0))
+        & (predictions.confidence >= LEAST_CONFIDENCE)
+        & predictions.truth_was_trained
+    )
+    listed = doubted.take(doubted.of_truth.argsort(kind="stable")[:MOST_LISTED])
+    keys = [("", row) for row in listed.rows.tolist()]
+    evidence = evidence_for(data, {"": answers}, keys)
+    columns = {
+        "suggested": data.labels_of(listed.predicted),
+        "probability": listed.confidence,
+        "for_suggested": [evidence[key].for_predicted for key in keys],
+        "for_label": [evidence[key].for_rival for key in keys],
+    }
+    return pd.DataFrame(data.describe(listed.rows) | columns), len(doubted.rows)

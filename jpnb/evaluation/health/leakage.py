@@ -8,17 +8,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from jpnb._utils.arrays import Ids, Ints
-from jpnb.counting.batch import Batch
+from jpnb._utils.arrays import Ids, Ints, Matrix, locate
+from jpnb.counting.batch import Batch, encode
 from jpnb.counting.counts import Counts
 from jpnb.evaluation.dataset import Dataset
 from jpnb.evaluation.health.concordance import Concordance, Spans, literal, term_pattern
+from jpnb.text.analyzer import Analyzer
 from jpnb.text.terms import CLOSING_BIT
 
 # A term gives a label away if it is in this share of the label's documents, and in this many...
 LEAST_COVERAGE, FEWEST_DOCUMENTS = 1 / 3, 10
 # ...and this share of its documents have the label, however the labels' sizes are weighed.
 LEAST_PURITY = 0.95
+# A phrase is found by its letters, which may also stand inside other words.
+LEAST_PHRASE_PURITY = 0.9
 MOST_TERMS = 200
 COLUMNS = ["phrase", "label", "documents", "coverage", "elsewhere", "fragments"]
 
@@ -36,16 +39,38 @@ class Giveaway:
 
 class Giveaways(NamedTuple):
     table: pd.DataFrame
-    texts: list[str]
-    """The corpus with the phrases cut out, and their fragments wherever else they stand."""
     term_ids: Ids
+    """The telling terms."""
+    rows: Ints
+    passages: list[str]
+    """The text around the phrases, and around their fragments wherever else those stand."""
+    remainders: list[str]
+    """The same passages with the phrases and fragments cut out."""
 
-    def drop_terms(self, batch: Batch) -> Batch:
-        """Cutting cannot reach a term's other spellings, or one that stands for a link's host."""
-        ids = np.concatenate([self.term_ids, self.term_ids | np.uint64(CLOSING_BIT)])
-        kept = ~np.isin(batch.terms.ids, ids)
-        terms = batch.terms.take(kept.nonzero()[0])
-        return replace(batch, terms=terms, matrix=batch.matrix.keep(kept))
+    def cut_from(self, batch: Batch, analyzer: Analyzer) -> Batch:
+        """Return the dataset's batch less the terms that the cuts take from each document.
+
+        Tokenizing the passages alone is many times as fast as tokenizing the corpus again.
+        """
+        matrix, ids = batch.matrix, batch.terms.ids
+        cells = matrix.rows << 32 | matrix.columns
+        lost = np.zeros(len(cells))
+        for texts, sign in ((self.passages, 1), (self.remainders, -1)):
+            found = encode(replace(analyzer, closing_words=0), texts, to_count=False)
+            rows = self.rows[found.matrix.rows]
+            # A term near the end of a text also counts as a closing term.
+            for mark in np.array([0, CLOSING_BIT], dtype=np.uint64):
+                columns, known = locate(ids, found.terms.ids | mark)
+                known &= (found.terms.ids < CLOSING_BIT) | (mark == 0)
+                places, held = locate(cells, rows << 32 | columns[found.matrix.columns])
+                held &= known[found.matrix.columns]
+                lost += sign * np.bincount(places[held], found.matrix.values[held], len(cells))
+        values = matrix.values - lost.clip(0).astype(matrix.values.dtype)
+        # Cutting cannot reach a term's other spellings, or one that stands for a link's host.
+        is_telling = np.isin(ids, np.append(self.term_ids, self.term_ids | np.uint64(CLOSING_BIT)))
+        kept = np.flatnonzero((values > 0) & ~is_telling[matrix.columns])
+        rest = Matrix(kept.searchsorted(matrix.bounds), matrix.columns[kept], values[kept])
+        return replace(batch, matrix=rest)
 
 
 def find_giveaways(data: Dataset, batch: Batch, copies: Ints) -> Giveaways:
@@ -56,20 +81,29 @@ def find_giveaways(data: Dataset, batch: Batch, copies: Ints) -> Giveaways:
     cells = telling_cells(counts)
     places = counts.owners[cells]
     if not len(cells):
-        return Giveaways(pd.DataFrame(columns=COLUMNS), data.texts, batch.terms.ids[:0])
+        return Giveaways(pd.DataFrame(columns=COLUMNS), batch.terms.ids[:0], rows[:0], [], [])
 
     concordance = Concordance(data.texts)
     found: dict[tuple[int, str], Giveaway] = {}
     cuts: list[Spans] = []
 
+    def gives_away(holders: Ints, code: int) -> bool:
+        codes = data.codes[np.intersect1d(holders, rows)]
+        inside = np.count_nonzero(codes == code)
+        return bool(inside >= LEAST_PHRASE_PURITY * len(codes))
+
     def phrase_around(place: int, code: int, df: int, spans: Spans) -> Giveaway:
         inside = data.codes[concordance.rows(spans)] == code
         own = Spans(spans.starts[inside], spans.ends[inside])
         if 2 * len(np.unique(concordance.rows(own))) > df:
-            phrase, folded = concordance.commonest(concordance.grow(own))
-            cuts.append(concordance.find(literal(folded)))
-            return Giveaway(phrase, folded, code, np.unique(concordance.rows(cuts[-1])))
-        # The term is seldom written this way: it is inflected, or it stands for a link's host.
+            # Tidying can make a common word of it, such as 製 of 製).
+            for phrase, folded in concordance.commonest(concordance.grow(own)):
+                occurrences = concordance.find(literal(folded))
+                holders = np.unique(concordance.rows(occurrences))
+                if gives_away(holders, code):
+                    cuts.append(occurrences)
+                    return Giveaway(phrase, folded, code, holders)
+        # The term is inflected, or stands for a link's host, or its letters are in other words too.
         spelling = batch.terms.spelling(place)
         holders = batch.matrix.bounds.searchsorted(
             np.flatnonzero(batch.matrix.columns == place), side="right"
@@ -84,11 +118,11 @@ def find_giveaways(data: Dataset, batch: Batch, copies: Ints) -> Giveaways:
         giveaway = found.setdefault((code, giveaway.folded), giveaway)
         giveaway.fragments.append(batch.terms.spelling(place))
     table = table_of(data, found.values())
-    return Giveaways(table, concordance.without(cuts), batch.terms.ids[places])
+    return Giveaways(table, batch.terms.ids[places], *concordance.surroundings(cuts))
 
 
 def telling_cells(counts: Counts) -> Ints:
-    """The cells of words and pairs that give their label away, the most widespread first."""
+    """Return the cells of words and pairs that give their label away, the most widespread first."""
     sizes = counts.documents[counts.codes]
     coverage = counts.df / sizes
     elsewhere = counts.total_df[counts.owners] - counts.df

@@ -6,9 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from jpnb.evaluation.compare import Findings
 from jpnb.evaluation.metrics import weakest_first
+from jpnb.evaluation.result import EvaluationResult, Ranking
+from jpnb.evaluation.roc import LOWEST_THRESHOLD
+from jpnb.reports.advice import Step
 from jpnb.reports.html.charts import Axis, LineChart, Point, Scale, Series
+from jpnb.reports.html.held_out import confusion_texts, place_names
 from jpnb.reports.html.render import render, translate
 
 # More labels make a matrix that nobody can read.
@@ -18,46 +21,77 @@ WIDEST_HEADINGS = 30
 MOST_ROWS = 200
 MOST_LABEL_ROWS = 1000
 MOST_CURVE_POINTS = 150
+FALSE_ALARM_TICKS = (0, 0.002, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)
 
 
-def evaluation_page(found: Findings, lang: str) -> str:
+def evaluation_page(found: EvaluationResult, steps: list[Step], lang: str) -> str:
     ends = [*found.models.accuracy_low, *found.models.accuracy_high]
+    places = place_names(found.data, lang)
     return render(
         "evaluation.html",
         lang,
         styles=["evaluation.css"],
         scripts=["evaluation.js"],
-        found=found,
-        models=found.models.reset_index().to_dict("records"),
+        data=confusion_texts(found, places),
         accuracy_scale=Scale(Axis("", ".1%"), ends),
         panels=[panel(found, name, lang) for name in found.models.index],
-        learning=learning_chart(found, lang),
+        learning=learning_chart(found, lang) if len(found.learning_curve) else None,
         trade_off=trade_off_chart(found, lang) if len(found.thresholds) else None,
-        duplicates=sets_of(found.duplicates, "set"),
-        conflicts=sets_of(found.conflicts, "wording"),
+        **common_values(found, steps, places),
     )
 
 
-def panel(found: Findings, name: str, lang: str) -> dict[str, Any]:
-    """What the page shows when this model is picked."""
+def common_values(found: Ranking, steps: list[Step], places: dict[Any, str]) -> dict[str, Any]:
+    """Return what the macros of evaluation_parts.html need."""
+    by_model = found.segments.groupby("model", sort=False)
+    return {
+        "found": found,
+        "steps": steps,
+        "places": places,
+        "models": found.models.reset_index().to_dict("records"),
+        "segments": [segment_tables(rows) for _, rows in by_model],
+        "duplicates": sets_of(found.duplicates, "set"),
+        "conflicts": sets_of(found.conflicts, "wording"),
+    }
+
+
+def segment_tables(segments: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
+    """Return the rows of each column's table. Of too many, the worse and the largest stay."""
+    return {
+        str(column): rows.nlargest(MOST_LABEL_ROWS, ["worse", "documents"])
+        .sort_index()
+        .to_dict("records")
+        for column, rows in segments.groupby("column", sort=False)
+    }
+
+
+def panel(found: EvaluationResult, name: str, lang: str) -> dict[str, Any]:
+    """Return what the page shows when this model is picked."""
     labels, cells, bins = (
         table[table.model == name] for table in (found.labels, found.confusions, found.reliability)
     )
-    errors = cells[cells.label != cells.predicted]
+    code_of = {label: code for code, label in enumerate(found.data.labels)}
+    errors = cells[cells.label != cells.predicted].nlargest(MOST_ROWS, "documents")
+    shown = list(found.data.labels if found.data.is_ordered else labels.label)
     return {
+        "name": name,
         "labels": weakest_first(labels)[:MOST_LABEL_ROWS].to_dict("records"),
-        "errors": errors.nlargest(MOST_ROWS, "documents").to_dict("records"),
-        "matrix": matrix(list(labels.label), cells) if len(labels) <= LARGEST_MATRIX else None,
+        "errors": [
+            row | {"cell": f"{code_of[row['label']]}:{code_of[row['predicted']]}"}
+            for row in errors.to_dict("records")
+        ],
+        "matrix": matrix(shown, cells, code_of) if len(shown) <= LARGEST_MATRIX else None,
         "reliability": reliability_chart(name, bins, lang),
     }
 
 
-def matrix(labels: list[Any], cells: pd.DataFrame) -> dict[str, Any]:
+def matrix(labels: list[Any], cells: pd.DataFrame, code_of: dict[Any, int]) -> dict[str, Any]:
     table = cells.pivot(index="label", columns="predicted", values="documents")
     counts = table.reindex(index=labels, columns=labels).fillna(0).to_numpy(int)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     return {
         "labels": labels,
+        "codes": [code_of[label] for label in labels],
         "numbered": sum(len(str(label)) for label in labels) > WIDEST_HEADINGS,
         "counts": counts.tolist(),
         "shares": shares.tolist(),
@@ -66,7 +100,7 @@ def matrix(labels: list[Any], cells: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def learning_chart(found: Findings, lang: str) -> LineChart:
+def learning_chart(found: EvaluationResult, lang: str) -> LineChart:
     t = partial(translate, lang)
     points = [
         Point(row.documents, row.accuracy, row.accuracy_low, row.accuracy_high)
@@ -100,34 +134,41 @@ def reliability_chart(name: str, bins: pd.DataFrame, lang: str) -> LineChart:
     )
 
 
-def trade_off_chart(found: Findings, lang: str) -> LineChart:
-    """Just the corner of few false alarms, where thresholds are chosen."""
+def trade_off_chart(found: EvaluationResult, lang: str) -> LineChart:
+    """Return the corner of few false alarms, where thresholds are chosen."""
     t = partial(translate, lang)
-    widest = min(max(0.2, 3 * found.design["false_alarm_rate"]), 1)
+    widest = min(max(0.1, 3 * found.design["false_alarm_rate"]), 1)
 
     def point(row: Any, *, marked: bool = False) -> Point:
-        note = (
-            "" if np.isnan(row.threshold) else f"{t('Threshold', 'しきい値')}: {row.threshold:.6g}"
-        )
+        note = ""
+        if row.threshold >= LOWEST_THRESHOLD:
+            shown = float(row.threshold) if marked else f"{row.threshold:.6g}"
+            note = f"{t('Threshold', 'しきい値')}: {shown}"
+        elif row.threshold < LOWEST_THRESHOLD:
+            note = t("No threshold goes this low", "しきい値では届かない範囲です")
         return Point(row.false_alarm_rate, row.miss_rate, note=note, marked=marked)
 
     series = []
     for chosen in found.thresholds.itertuples():
         curve = found.trade_off[found.trade_off.model == chosen.Index]
-        curve = curve[: int(curve.false_alarm_rate.searchsorted(widest, side="right")) + 1]
-        places = np.unique(np.linspace(0, len(curve) - 1, MOST_CURVE_POINTS).astype(int))
-        points = [*map(point, curve.take(places).itertuples()), point(chosen, marked=True)]
-        series.append(Series(chosen.Index, sorted(points, key=lambda each: (each.x, -each.y))))
-    widest = max(each.points[-1].x for each in series) or widest
+        corners = curve[curve.false_alarm_rate <= widest]
+        places = np.unique(np.linspace(0, len(corners) - 1, MOST_CURVE_POINTS).astype(int))
+        points = [*map(point, corners.take(places).itertuples()), point(chosen, marked=True)]
+        points.sort(key=lambda each: (each.x, -each.y))
+        # The next corner may be far to the right, and would squeeze all these.
+        series.append(Series(chosen.Index, [*points, points[-1]._replace(x=widest, marked=False)]))
+    ticks = [each for each in FALSE_ALARM_TICKS if each == 0 or each >= widest / 100]
     return LineChart(
-        Axis(t("False alarms", "誤検知率"), ".2%", limits=(0, widest)),
+        Axis(
+            t("False alarms", "誤検知率"), ".2%", limits=(0, widest), ticks=ticks, square_root=True
+        ),
         Axis(t("Misses", "見逃し率"), ".1%"),
         series,
     )
 
 
 def sets_of(documents: pd.DataFrame, key: str) -> list[dict[str, Any]]:
-    """A row for each of the first sets of documents, with a few of its members."""
+    """Return a row for each of the first sets of documents, with a few of its members."""
     first = documents[documents[key].isin(documents[key].unique()[:MOST_ROWS])]
     return [
         {

@@ -9,7 +9,7 @@ from jpnb.evaluation.health.concordance import Concordance, literal
 
 def grown(texts, seed):
     concordance = Concordance(texts)
-    return concordance.commonest(concordance.grow(concordance.find(literal(seed))))[0]
+    return concordance.commonest(concordance.grow(concordance.find(literal(seed))))[0][0]
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,8 @@ def test_patterns(phrase, text, found):
 def test_cutting_touches_nothing_else(texts):
     concordance = Concordance(texts)
     spans = concordance.find("あい")
-    assert concordance.without([spans]) == [text.replace("あい", "\n\n") for text in texts]
+    rows, whole, rest = concordance.surroundings([spans, spans])
+    assert whole == [texts[row] for row in rows] == [text for text in texts if "あい" in text]
+    assert rest == [text.replace("あい", "\n\n") for text in whole]
     holders = [row for row, text in enumerate(texts) for _ in range(text.count("あい"))]
     assert concordance.rows(spans).tolist() == holders

@@ -3,7 +3,11 @@ import pandas as pd
 import pytest
 
 import jpnb
-from jpnb.evaluation.health.label_errors import distinct_terms
+from jpnb.counting.batch import encode
+from jpnb.evaluation.dataset import Dataset
+from jpnb.evaluation.health.leakage import find_giveaways
+from jpnb.sources import Document
+from jpnb.text.analyzer import Analyzer
 
 
 @pytest.fixture
@@ -43,6 +47,66 @@ def test_a_links_host_can_be_a_giveaway(noise):
     result = jpnb.evaluate(corpus, models="multinomial", folds=3)
     assert any("goal.example" in phrase for phrase in result.giveaways.phrase)
     assert result.health["without_giveaways"]["accuracy"] < result.models.accuracy.iloc[0] - 0.1
+
+
+def test_cutting_passages_equals_tokenizing_the_cut_texts(noise):
+    corpus, analyzer = stamped(noise, "。【週刊速報】。"), Analyzer(characters=True)
+    data = Dataset.of([Document(*row, {}) for row in corpus.itertuples()], [])
+    batch = encode(analyzer, data.texts)
+    rest = find_giveaways(data, batch, np.arange(len(data))).cut_from(batch, analyzer)
+    expected = encode(analyzer, [text.replace("【週刊速報】", "\n\n") for text in data.texts])
+
+    def cells(each):
+        return set(zip(each.matrix.rows, each.terms.ids[each.matrix.columns], strict=True))
+
+    lost, truly_lost = cells(batch) - cells(rest), cells(batch) - cells(expected)
+    assert len(truly_lost) > 1000
+    assert len(truly_lost - lost) < 0.02 * len(truly_lost)
+    assert len(lost - truly_lost) < 0.2 * len(truly_lost)
+
+
+def test_a_phrase_is_not_tidied_into_a_common_word(noise):
+    makers = [f"({name}製)" for name in ("日本", "中国", "韓国", "米国", "台湾", "英国", "独")]
+    corpus = stamped(noise, *(f"{maker}{end}" for maker in makers for end in "。、は "))
+    corpus.loc[corpus.label == 0, "text"] += "\n木製の机と、鉄製の椅子。"
+    giveaways = jpnb.evaluate(corpus, models="multinomial", folds=2, tune=False).giveaways
+    assert list(giveaways.phrase[giveaways.label == 1]) == ["製)"]
+    assert giveaways.elsewhere.max() == 0
+
+
+def test_columns_that_give_the_label_away(random_corpus):
+    texts, labels = random_corpus(0, sizes=(100, 80, 40), words=200, length=10, contrast=0.3)
+    rng = np.random.default_rng(0)
+    corpus = pd.DataFrame({"text": texts, "label": labels})
+    columns = {
+        "reason": np.where(corpus.label == 2, rng.choice(["高い", "遅い"], len(corpus)), ""),
+        "amount": [f"{1000 * label + rng.integers(900):,}" for label in labels],
+        "name": [f"客{row:04}" for row in corpus.label.argsort().argsort()],
+        "age": rng.integers(20, 90, len(corpus)),
+    }
+    result = jpnb.evaluate(
+        corpus.assign(**columns),
+        models="multinomial",
+        analyzer=str.split,
+        feature_columns=[*columns],
+    )
+    found = result.giveaway_columns
+    assert dict(zip(found.column, found.labels, strict=True)) == {
+        "reason": [2],
+        "amount": [0, 1, 2],
+    }
+    assert "“reason” gives away “2”" in result.advice()[1].text
+
+
+def test_unrelated_short_sentences_are_no_duplicates():
+    subjects = ["来客数", "受注量", "販売量", "求人数", "客単価", "売上高"]
+    endings = ["が減少している。", "が減っている。", "が変わらない。", "が少しずつ増えている。"]
+    texts = [subject + ending for subject in subjects for ending in endings]
+    long = "新型の感染症の影響から、取引先の工場の稼働率が下がっており、受注も売上も減っている。"
+    texts += ["！", "？？", long, long.replace("新型の", ""), texts[0]]
+    corpus = pd.DataFrame({"text": texts, "label": np.arange(len(texts)) % 2})
+    duplicates = jpnb.evaluate(corpus, models="multinomial", folds=2).duplicates
+    assert sorted(duplicates.groupby("set").id.agg(list)) == [[0, 28], [26, 27]]
 
 
 def test_giveaways_are_sought_in_the_training_part_only(noise):
@@ -88,7 +152,8 @@ def test_a_suspects_evidence_is_that_of_the_model_that_doubted_it(mail, model):
     suspect = suspects[suspects.part == "test"].iloc[0]
     why = jpnb.Classifier(model).fit(train.text, train.label).explain(mail.text[suspect.id])
     assert suspect.probability == pytest.approx(why.prediction.probability)
-    assert suspect.for_suggested == distinct_terms(why.supporting())
+    assert suspect.for_suggested[0] == why.supporting()[0].phrase
+    assert len({each.phrase for each in why.supporting(20)} & {*suspect.for_suggested}) >= 4
 
 
 def test_duplicates_and_conflicts(random_corpus):

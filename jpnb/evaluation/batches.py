@@ -1,0 +1,52 @@
+"""Tokenizing a dataset once for all the classifiers that count it alike."""
+
+from collections.abc import Iterator
+from time import perf_counter
+from typing import Any
+
+from jpnb.classifier import Classifier
+from jpnb.counting.batch import Batch
+from jpnb.evaluation.cross_validation import Candidate
+from jpnb.evaluation.dataset import Dataset
+from jpnb.scoring.features import FeatureSpec
+from jpnb.settings import Settings
+from jpnb.text.analyzer import Analyzer
+
+# Copies are found on the default terms, so that the folds are the same whatever is compared.
+SHARED_WITH_DEFAULT_TERMS = ("analyzer", "user_dict", "feature_columns", "workers", "client")
+
+
+def analyzer_of(classifier: Classifier) -> Analyzer:
+    return FeatureSpec.of(Settings.of(classifier)).analyzer
+
+
+class Batches:
+    """The dataset, and any unlabelled text, as each untrained classifier counts it."""
+
+    def __init__(self, data: Dataset, unlabelled: Any = None) -> None:
+        self.data = data
+        self.unlabelled = list(unlabelled) if isinstance(unlabelled, Iterator) else unlabelled
+        self.labelled_batches: dict[object, tuple[Batch, float]] = {}
+        self.unlabelled_batches: dict[object, Batch] = {}
+
+    def of(self, classifier: Classifier) -> tuple[Batch, float]:
+        """Return the dataset's batch, and the seconds that making it took."""
+        if (key := key_of(classifier)) not in self.labelled_batches:
+            started = perf_counter()
+            batch = classifier.encode(self.data.documents)
+            self.labelled_batches[key] = batch, perf_counter() - started
+        return self.labelled_batches[key]
+
+    def default_terms(self, like: Classifier) -> Candidate:
+        classifier = Classifier(**{name: getattr(like, name) for name in SHARED_WITH_DEFAULT_TERMS})
+        return Candidate(classifier, self.of(classifier)[0])
+
+    def candidate(self, classifier: Classifier) -> Candidate:
+        key = key_of(classifier)
+        if self.unlabelled is not None and key not in self.unlabelled_batches:
+            self.unlabelled_batches[key] = classifier.encode(self.unlabelled)
+        return Candidate(classifier, self.of(classifier)[0], self.unlabelled_batches.get(key))
+
+
+def key_of(classifier: Classifier) -> object:
+    return analyzer_of(classifier), tuple(classifier.feature_columns)

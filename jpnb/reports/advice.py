@@ -1,0 +1,275 @@
+"""What to do about an evaluation, in plain words for a reader with no statistics."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from jpnb.evaluation.result import EvaluationResult, Ranking
+from jpnb.reports.html.render import translate
+
+Translate = Callable[[str, str], str]
+
+# Smaller changes of accuracy are not worth anyone's time.
+WORTH_A_STEP = 0.01
+MOST_NAMED = 3
+
+
+class Step(NamedTuple):
+    """One piece of advice."""
+
+    text: str
+    is_warning: bool = False
+    command: str = ""
+    """What to type, if anything."""
+
+
+def label_advice(result: EvaluationResult, lang: str, command: str) -> list[Step]:
+    """Return the steps, the most important first. `command` makes the recommended model."""
+    t = partial(translate, lang)
+    return [
+        verdict(result, t),
+        *flattery(result, t),
+        *how_to_use(result, t, command),
+        *weak_segments(result, t),
+        *improvements(result, t),
+    ]
+
+
+def in_100(share: float) -> str:
+    """Return a share as a count in 100, with a decimal where rounding would claim all or none.
+
+    >>> [in_100(share) for share in (0.945, 0.998, 0.0004, 1.0)]
+    ['94', '99.8', '0.04', '100']
+    """
+    for digits in range(5):
+        if (rounded := round(100 * share, digits)) not in (0, 100):
+            break
+    return f"{rounded:g}"
+
+
+def listed(names: list[object], t: Translate) -> str:
+    quoted = [t(f"“{name}”", f"「{name}」") for name in names[:MOST_NAMED]]
+    return t(", ", "").join(quoted) + t(" and others", "など") * (len(names) > MOST_NAMED)
+
+
+def verdict(result: EvaluationResult, t: Translate) -> Step:
+    best, baseline = result.models.iloc[0], result.baseline
+    right, low, high = (in_100(best[f"accuracy{end}"]) for end in ("", "_low", "_high"))
+    blind, label = in_100(baseline["accuracy"]), baseline["label"]
+    score = t(
+        f"{result.best} gets about {right} of 100 new documents right (probably {low} to {high}). "
+        f"Always answering “{label}” would get {blind}.",
+        f"{result.best} は新しい文書 100 件のうち約 {right} 件に正解します（おそらく {low}〜{high} "
+        f"件）。常に「{label}」と答えた場合は {blind} 件です。",
+    )
+    return judged(result, score, t)
+
+
+def judged(result: Ranking, score: str, t: Translate) -> Step:
+    """Return the verdict, given a sentence on the best model's score."""
+    if not result.beats_baseline:
+        opening = t(
+            "Do not rely on it yet: it is not clearly better than guessing. Check the labels, "
+            "and add more documents. ",
+            "当て推量より明らかに良いとは言えないため、まだ実務には使えません。"
+            "ラベルを確認し、文書を増やしてください。",
+        )
+        return Step(opening + score, is_warning=True)
+    if result.design["saved_models"]:
+        return Step(comparison(result, t) + score)
+    rivals = t(" and ", "、").join(result.tied)
+    tie = t(f" {rivals} would do about as well.", f"{rivals} でもほぼ同じ結果になります。")
+    opening = t(f"Use {result.best}. ", f"{result.best} をおすすめします。")
+    return Step(opening + score + tie * bool(rivals))
+
+
+def comparison(result: Ranking, t: Translate) -> str:
+    """Return whether a saved model beats the ones that it was tested against."""
+    tested, best = result.design["tested"][0], result.best
+    if len(result.models) == 1:
+        return ""
+    others = t(" and ", "、").join(result.models.index[1:])
+    if tested != best and tested not in result.tied:
+        return t(
+            f"Keep {best}: {tested} is clearly worse. ",
+            f"{tested} は明らかに劣るため、{best} を使い続けてください。",
+        )
+    if result.tied:
+        tied = t(" and ", "、").join(result.tied)
+        return t(
+            f"These documents cannot tell {best} from {tied}: the difference could be chance. ",
+            f"{best} と {tied} の差は偶然の範囲で、この文書では優劣を決められません。",
+        )
+    return t(f"{best} clearly beats {others}. ", f"{best} は {others} より明らかに優れています。")
+
+
+def flattery(result: EvaluationResult, t: Translate) -> Iterator[Step]:
+    """Yield the reasons why new documents may do worse than the held-out ones."""
+    yield from seen_before(result, t)
+    for column in result.giveaway_columns.itertuples():
+        labels = listed(column.labels, t)
+        yield Step(
+            t(
+                f"The column “{column.column}” gives away {labels} by itself. If it is filled in "
+                "only after a document is labelled, leave it out and evaluate again.",
+                f"列「{column.column}」だけで{labels}が分かってしまいます。ラベルを付けた後に"
+                "記入される列なら、外して評価し直してください。",
+            ),
+            is_warning=True,
+        )
+    without = result.health["without_giveaways"]
+    if without and without["accuracy"] <= result.models.accuracy.iloc[0] - WORTH_A_STEP:
+        phrases, right = listed(list(result.giveaways.phrase), t), in_100(without["accuracy"])
+        yield Step(
+            t(
+                f"Part of that comes from phrases such as {phrases}. If new documents will lack "
+                f"them, expect {right} of 100.",
+                f"この成績の一部は{phrases}の語句によるものです。今後の文書にそれらがなければ、"
+                f"100 件中 {right} 件程度になります。",
+            ),
+            is_warning=True,
+        )
+
+
+def seen_before(result: Ranking, t: Translate) -> Iterator[Step]:
+    """Yield a warning if test documents were trained on, or have labels that never were."""
+    seen, held_out = result.health["test_copies"], result.design["held_out"]
+    if seen >= WORTH_A_STEP * held_out:
+        text = t(
+            f"{seen:,} of the {held_out:,} test documents were already seen in training, which "
+            "flatters the score. ",
+            f"テスト用 {held_out:,} 件のうち {seen:,} 件は学習済みのため、成績が良く見えています。",
+        )
+        if unseen := result.health["without_test_copies"]:
+            score = in_100(unseen[result.models.columns[0]])
+            text += t(
+                f"On the others it is {score} of 100.", f"それ以外では 100 点中 {score} です。"
+            )
+        else:
+            text += t("Test on new documents.", "新しい文書でテストしてください。")
+        yield Step(text, is_warning=True)
+    if untrained := result.design["untrained_labels"]:
+        labels = listed(untrained, t)
+        yield Step(
+            t(
+                f"The model had learned no example of {labels}, so it missed them all. Check "
+                "their spelling, or label more of them.",
+                f"{labels}は学習した例がないため、すべて誤答になりました。"
+                "表記を確認するか、例を増やしてください。",
+            ),
+            is_warning=True,
+        )
+
+
+def how_to_use(result: EvaluationResult, t: Translate, command: str) -> Iterator[Step]:
+    label = result.design["positive_label"]
+    point = None if label is None else result.thresholds.iloc[0]
+    if result.design["saved_models"]:
+        yield Step(
+            automatic_share(result, t) + ("" if point is None else alarms(result, t, "own_"))
+        )
+        if command and point is not None:
+            opening = t(
+                "To set the threshold by these documents: ", "この文書でしきい値を決めるなら："
+            )
+            yield Step(opening + alarms(result, t), command=command)
+        return
+    opening = t("Train it with this command. ", "次のコマンドで学習します。")
+    if result.has_found_threshold:
+        yield Step(opening + alarms(result, t), command=command)
+    else:
+        own = "" if point is None else alarms(result, t, "own_")
+        yield Step(opening + automatic_share(result, t) + own, command=command)
+
+
+def automatic_share(result: EvaluationResult, t: Translate) -> str:
+    best = result.models.iloc[0]
+    if np.isnan(best.sure_accuracy):
+        return t(
+            "It is sure of none of the documents, so a person must check them all. ",
+            "確信をもって判定できる文書がないため、すべて人が確認する必要があります。",
+        )
+    sure, right = in_100(best.sure_share), in_100(best.sure_accuracy)
+    rest = t("Have a person check the rest. ", "残りは人が確認してください。")
+    return t(
+        f"It is sure of {sure} documents in 100, and {right}% of those answers are right. ",
+        f"100 件中 {sure} 件は確信をもって判定し、その {right}% が正解です。",
+    ) + rest * bool(best.sure_share < 1)
+
+
+def alarms(result: EvaluationResult, t: Translate, prefix: str = "") -> str:
+    """Return what a threshold does: the one that was found, or with "own_", the model's own."""
+    point, label = result.thresholds.iloc[0], result.design["positive_label"]
+    caught, false = in_100(1 - point[f"{prefix}miss_rate"]), point[f"{prefix}false_alarm_rate"]
+    text = t(
+        f"Of 100 “{label}” documents it catches {caught}, and of 100 others it wrongly takes "
+        f"{in_100(false)} for “{label}”",
+        f"「{label}」100 件のうち {caught} 件を検知し、それ以外の 100 件のうち {in_100(false)} 件を"
+        f"誤って「{label}」と判定します",
+    )
+    if prefix:
+        return text + t(".", "。")
+    most = in_100(point.false_alarm_rate_high)
+    return text + t(
+        f" (up to {most} on new documents). For fewer, lower --false-alarm-rate.",
+        f"（新しい文書では最大 {most} 件）。減らすには --false-alarm-rate を下げてください。",
+    )
+
+
+def weak_segments(result: Ranking, t: Translate) -> Iterator[Step]:
+    segments, score = result.segments, result.models.columns[0]
+    if segments.empty:
+        return
+    worse = segments[(segments.model == result.best) & segments.worse].sort_values(score)
+    for column, rows in worse.groupby("column", sort=False):
+        values = listed([value or t("(empty)", "（空）") for value in rows.value], t)
+        lowest = in_100(rows[score].iloc[0])
+        yield Step(
+            t(
+                f"It does clearly worse where {column} is {values}: down to {lowest} of 100. "
+                "Check those documents by hand, and label more of them.",
+                f"{column} が{values}の文書では明らかに成績が落ちます（最低で 100 点中 {lowest}）。"
+                "人が確認し、その文書のラベルを増やしてください。",
+            ),
+            is_warning=True,
+        )
+
+
+def improvements(result: EvaluationResult, t: Translate) -> Iterator[Step]:
+    cells = result.confusions[result.confusions.model == result.best]
+    errors = cells[cells.label != cells.predicted]
+    if len(errors):
+        given, taken, count = errors.loc[errors.documents.idxmax()].iloc[1:]
+        yield Step(
+            t(
+                f"Its commonest mistake is to take “{given}” for “{taken}” ({count:,}). Read a "
+                "few of them, to see whether the model or the labels are at fault.",
+                f"最も多い誤りは「{given}」を「{taken}」とするものです（{count:,} 件）。"
+                "いくつか読んで、モデルとラベルのどちらに原因があるか確かめてください。",
+            )
+        )
+    doubted, conflicts = result.health["suspect_labels"], result.health["conflicting_texts"]
+    counts = [
+        t(f"labels that look wrong ({doubted:,})", f"誤りの疑いがあるラベル {doubted:,} 件"),
+        t(f"texts that have two labels ({conflicts:,})", f"ラベルが矛盾する本文 {conflicts:,} 件"),
+    ]
+    if found := [text for text, count in zip(counts, (doubted, conflicts), strict=True) if count]:
+        what = t(" and the ", "と、").join(found)
+        yield Step(t(f"Review the {what}.", f"{what}を見直してください。"))
+    if len(curve := result.learning_curve) > 1:
+        before, now = curve.accuracy.iloc[-2:]
+        if now - before >= WORTH_A_STEP:
+            text = t(
+                "Labelling more documents should help: with half as many, it got "
+                f"{in_100(before)} of 100 right rather than {in_100(now)}.",
+                f"文書を増やすと良くなる見込みです。学習する文書が半分だと、正解は 100 件中 "
+                f"{in_100(now)} 件から {in_100(before)} 件に減りました。",
+            )
+        else:
+            text = t(
+                "More documents of the same kind will hardly help: half as many did about as well.",
+                "学習する文書が半分でも成績はほぼ同じで、同種の文書を増やしても効果は小さそうです。",
+            )
+        yield Step(text)
