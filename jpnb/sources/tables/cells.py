@@ -63,7 +63,8 @@ def filled_columns(row: Row) -> list[int]:
 def guarded(value: Any) -> str:
     """Return a cell's text for CSV, with ' before it if it would open as a formula."""
     text = cell_text(value)
-    return f"'{text}" if text and _opens_as_formula(text.lstrip("'")) else text
+    may_be_formula = text and not text[0].isalnum()
+    return f"'{text}" if may_be_formula and _opens_as_formula(text.lstrip("'")) else text
 
 
 def unguarded(text: str) -> str:

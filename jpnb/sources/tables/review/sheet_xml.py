@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
 from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
-
-from openpyxl.utils import get_column_letter
 
 from jpnb.errors import JpnbError
 from jpnb.sources.tables.columns import CHECK, CORRECT
 from jpnb.sources.tables.review.layout import REVIEW, WHY, Layout, Values
 from jpnb.sources.tables.review.xml_text import Element
-from jpnb.sources.tables.workbook_formats.xlsx import column_index, is_hidden
+from jpnb.sources.tables.workbook_formats.xlsx import column_index, column_letters, is_hidden
 from jpnb.sources.tables.writing import EXCEL_COLUMNS, excel_text, excel_value
 
 ROW = re.compile(r"<((?:\w+:)?row)\b([^>]*?)(?:/>|>(.*?)</\1\s*>)", re.DOTALL)
@@ -63,14 +60,7 @@ class Area(NamedTuple):
         return cls(column_index(left), int(top or 1), column_index(right), int(bottom or 2**20))
 
     def __str__(self) -> str:
-        return f"{letters(self.left)}{self.top}:{letters(self.right)}{self.bottom}"
-
-
-def letters(column: int) -> str:
-    return get_column_letter(column + 1)
-
-
-_column_index = cache(column_index)
+        return f"{column_letters(self.left)}{self.top}:{column_letters(self.right)}{self.bottom}"
 
 
 class SheetEditor:
@@ -206,7 +196,7 @@ class SheetEditor:
             cells[column] = cell[0]
             if "r=" not in cell[2]:  # Its place follows from its neighbours, which may go.
                 cells[column] = cell[0].replace(
-                    cell[1], f'{cell[1]} r="{letters(column)}{number}"', 1
+                    cell[1], f'{cell[1]} r="{column_letters(column)}{number}"', 1
                 )
             if number == self.edit.header_number and column < self.first_free and cell[3]:
                 header_style = Element("", "c", cell[2]).get("s", "0")
@@ -217,7 +207,9 @@ class SheetEditor:
                 continue
             self.replaced_formula |= column in cells and bool(FORMULA.search(cells[column]))
             style = header_style if number == self.edit.header_number else self._style(name, value)
-            cells[column] = cell_xml(self.data.prefix, f"{letters(column)}{number}", value, style)
+            cells[column] = cell_xml(
+                self.data.prefix, f"{column_letters(column)}{number}", value, style
+            )
         # The spans are only a hint of which columns the row fills.
         attributes = re.sub(r"""\sspans\s*=\s*["'][^"']*["']""", "", row[2])
         return f"<{row[1]}{attributes}>{''.join(map(cells.__getitem__, sorted(cells)))}</{row[1]}>"
@@ -235,7 +227,7 @@ def _cells(row: re.Match[str]) -> Iterator[tuple[int, re.Match[str]]]:
     column = -1
     for cell in CELL.finditer(row[3] or ""):
         given = CELL_COLUMN.search(cell[2])
-        column = _column_index(given[1]) if given else column + 1
+        column = column_index(given[1]) if given else column + 1
         yield column, cell
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import IO
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -55,6 +56,14 @@ def sheet_parts(archive: ZipFile) -> dict[str, str]:
     }
 
 
+@cache
+def column_letters(index: int) -> str:
+    """Return A for 0, and AA for 26."""
+    before, last = divmod(index, 26)
+    return (column_letters(before - 1) if before else "") + chr(65 + last)
+
+
+@cache
 def column_index(letters: str) -> int:
     """Return 0 for A, and 26 for AA."""
     return sum((ord(each) - 64) * 26**place for place, each in enumerate(reversed(letters))) - 1
