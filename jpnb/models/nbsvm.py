@@ -153,7 +153,8 @@ def fit_together(
     fitted = np.vstack(list(mapper(lambda block: block @ scaled, blocks))) * all_ratios
     fitted += INTERPOLATION * np.abs(fitted).sum(axis=0) / max(len(fitted), 1)
     return {
-        "weights": (fitted * all_ratios).T.astype(np.float32, order="C"),
+        # Three digits are more than the solver's tolerance leaves, and halve the file's weights.
+        "weights": (fitted * all_ratios).T.astype(np.float16, order="C"),
         "intercepts": intercepts.astype(float),
         "shares": shares[:, None],
         "shortest": shortest.astype(float)[:, None],

@@ -1,7 +1,7 @@
 """`model="auto"`: tune several candidates on the same folds, and keep the best.
 
-On a large corpus they first compete on a part of it. A small part favours naive Bayes, so if nbsvm
-wins even there, it alone is fitted at full size, with the settings that the part suggests.
+On a large corpus, nbsvm's settings are searched on a part of it, and naive Bayes tries runs of
+characters only if it has beaten nbsvm without them.
 """
 
 from dataclasses import replace
@@ -11,13 +11,13 @@ import numpy as np
 
 from jpnb._utils.arrays import Floats, Ints
 from jpnb.limits import NBSVM_WEIGHTS
-from jpnb.scoring.defaults import CAUTIOUS_MIN_DF, Tuning
+from jpnb.scoring.defaults import Tuning
 from jpnb.scoring.thresholds import spam_labels
 from jpnb.settings import Settings
 from jpnb.text.terms import TOP_BIT
 from jpnb.training.cross_validation import Plan
-from jpnb.training.folds import Sample
-from jpnb.training.search import beyond, tune
+from jpnb.training.folds import Fold, Sample
+from jpnb.training.search import beyond, search, tune
 
 # nbsvm passes over the corpus many times for each label. Past this it would take many minutes.
 NBSVM_ENTRIES_TIMES_LABELS = 400_000_000
@@ -39,33 +39,39 @@ class Choice(NamedTuple):
 
 def choose_model(requested: Settings, sample: Sample, plan: Plan) -> Choice:
     """Return the kind of model and the settings with the lowest held-out loss."""
-    if suits_nbsvm(requested, sample) and (part := part_of(sample, plan)):
-        min_df = CAUTIOUS_MIN_DF if requested.min_df is None else requested.min_df
-        trial = compare(requested.but(min_df=min_df), *part)
-        if trial.chosen["model"] == "nbsvm":
-            return at_full_size(requested, sample, plan, trial)
-    return compare(requested, sample, plan)
-
-
-def compare(requested: Settings, sample: Sample, plan: Plan) -> Choice:
-    words = without_characters(sample) if requested.characters is None else sample
-    candidates = {"multinomial": words}
-    if len(words.counts) < len(sample.counts):
-        candidates["multinomial with characters"] = sample
+    multinomial, nbsvm = requested.but(model="multinomial"), requested.but(model="nbsvm")
+    choices, part = {}, None
     if suits_nbsvm(requested, sample):
-        candidates["nbsvm"] = sample
-    choices = {}
-    for name, terms in candidates.items():
-        model = name.split()[0]
-        chosen, tuning = tune(requested.but(model=model), terms, plan)
-        choices[name] = Choice(chosen | {"model": model}, tuning, terms)
-    best = min(choices.values(), key=lambda choice: choice.tuning.loss)
-    rivals = {name: choice.tuning.accuracy for name, choice in choices.items()}
+        part = part_of(sample, plan)
+        # A spam threshold rests on the worst of the held-out ham, so it needs all the folds.
+        if part and not spam_labels(requested, sample.counts.labels):
+            plan = plan._replace(folds=plan.folds[: plan.searched])
+        choices["nbsvm"] = (
+            tuned_on_part(nbsvm, sample, plan, part) if part else tuned(nbsvm, sample, plan)
+        )
+    words = without_characters(sample) if requested.characters is None else sample
+    choices["multinomial"] = tuned(multinomial, words, plan)
+    is_settled = part and choices["nbsvm"].tuning.loss < choices["multinomial"].tuning.loss
+    if len(words.counts) < len(sample.counts) and not is_settled:
+        choices["multinomial with characters"] = tuned(multinomial, sample, plan)
+    return best_of(choices)
+
+
+def tuned(requested: Settings, sample: Sample, plan: Plan) -> Choice:
+    chosen, tuning = tune(requested, sample, plan)
+    return Choice(chosen | {"model": requested.model}, tuning, sample)
+
+
+def best_of(choices: dict[str, Choice]) -> Choice:
+    """Of equals, the first by name wins: naive Bayes, which can go on learning."""
+    names = sorted(choices)
+    best = min((choices[name] for name in names), key=lambda choice: choice.tuning.loss)
+    rivals = {name: choices[name].tuning.accuracy for name in names}
     return best._replace(tuning=replace(best.tuning, rivals=rivals))
 
 
-def part_of(sample: Sample, plan: Plan) -> tuple[Sample, Plan] | None:
-    """Return some of the first fold and some of the rest, or None if the corpus is small."""
+def part_of(sample: Sample, plan: Plan) -> Fold | None:
+    """Return some of the first fold, held out of some of the rest. None for a small corpus."""
     documents, labels = len(sample.codes), len(sample.counts.labels)
     size = max(
         PART_ENTRIES * documents // max(len(sample.batch.matrix.columns), 1),
@@ -81,28 +87,21 @@ def part_of(sample: Sample, plan: Plan) -> tuple[Sample, Plan] | None:
     listing = sample.listing.take(sample.counts.terms.ids.searchsorted(batch.terms.ids))
     counts, codes, places = sample.counts_of(batch, rows), sample.codes[rows], sample.places[rows]
     part = Sample(batch, codes, counts, listing, sample.ledger, places)
-    # No fold can keep a term that only one document has.
-    part = part.with_terms((counts.total_df > 1) | listing.pinned)
-    return part, Plan([rows.searchsorted(held_out)], 1)
+    return Fold(part, rows.searchsorted(held_out))
 
 
-def at_full_size(requested: Settings, sample: Sample, plan: Plan, trial: Choice) -> Choice:
-    """Calibrate nbsvm on the whole corpus, with the settings that did best on a part."""
-    chosen, df = dict(trial.chosen), sample.counts.total_df
+def tuned_on_part(requested: Settings, sample: Sample, plan: Plan, part: Fold) -> Choice:
+    """Search nbsvm's settings on the part, and calibrate it on the whole."""
+    chosen, _ = search(requested, [part])
+    df = sample.counts.total_df
     if "alpha" in chosen:
         # More documents bear more smoothing.
         chosen["alpha"] = next(beyond("alpha", chosen["alpha"], 1), chosen["alpha"])
-    if requested.min_df is None:
-        chosen["min_df"] = int(
-            np.clip(min_df_for(NBSVM_TERMS, df), CAUTIOUS_MIN_DF, HIGHEST_MIN_DF)
-        )
+    if "min_df" in chosen:
+        chosen["min_df"] = max(chosen["min_df"], min(min_df_for(NBSVM_TERMS, df), HIGHEST_MIN_DF))
     settings = requested.but(**chosen)
     sample = sample.with_terms((df >= (settings.min_df or 1)) | sample.listing.pinned)
-    # A spam threshold rests on the worst of the held-out ham, so it needs all the folds.
-    if not spam_labels(requested, sample.counts.labels):
-        plan = plan._replace(folds=plan.folds[: plan.searched])
-    _, tuning = tune(settings, sample, plan)
-    return Choice(chosen, replace(tuning, rivals=trial.tuning.rivals), sample)
+    return tuned(settings, sample, plan)._replace(chosen=chosen | {"model": requested.model})
 
 
 def min_df_for(most_terms: int, df: Ints | Floats) -> int:
