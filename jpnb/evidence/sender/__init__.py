@@ -82,11 +82,10 @@ class Sender(Group):
         return [(ruling.text, change), (f"the words are set aside, as {why}", set_aside)]
 
     def _weighed(self, words: float, passages: list[float], case: Case) -> list[tuple[str, float]]:
-        if self.weights == WORDS_ALONE:
-            return []
-        weights, clues = self.weights or DEFAULT_WEIGHTS, clues_of(case)
+        weights = self.weights or DEFAULT_WEIGHTS
+        clues = () if weights == WORDS_ALONE else clues_of(case)
         lines = [(clue.text, weights[clue.kind] * clue.amount) for clue in clues]
-        pitch = unpadded(words, passages, clues)
+        pitch = words if weights == WORDS_ALONE else unpadded(words, passages, clues)
         total = weigh(pitch, clues, case.trust_in_words, weights)
         if case.trust_in_words < 1 and pitch > 0:
             why = f"little or no good mail is written in {case.script} script"

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from jpnb.counting.sender_facts import SenderFacts
 from jpnb.evidence.sender.endings import (
@@ -9,18 +10,26 @@ from jpnb.evidence.sender.endings import (
     is_mailbox_provider,
     prior_risk,
 )
-from jpnb.evidence.sender.histories import History, business_key, is_relayed
+from jpnb.evidence.sender.histories import History, business_key, is_relayed, spammer_key
 from jpnb.evidence.sender.servers import trusted_verdict
 from jpnb.evidence.sender.tables import Tables
 from jpnb.mail.senders.domains import ending_of
 from jpnb.text.sender_names import name_key
 
-# An ending with this risk makes a link suspect by itself.
-HIGH_RISK = 2.0
+# Below the first risk an ending is as ordinary as .com. At the second it is suspect by itself.
+NOTABLE_RISK, HIGH_RISK = 1.0, 2.0
 # Look-alikes are sought among the businesses that write most, as each costs time.
 MOST_IMITATED = 200
 # How much ham a writing system needs before its words are fully believed.
 ENOUGH_HAM_IN_SCRIPT, ENOUGH_SHARE_OF_HAM = 20, 0.25
+
+
+class Clue(NamedTuple):
+    """A fact that is weighed. `kind` names its weight, which `amount` multiplies."""
+
+    kind: str
+    text: str
+    amount: float = 1.0
 
 
 class Directory:
@@ -67,6 +76,7 @@ class Case:
         is_a_persons = person is not None and "notice" not in facts
         self.business = None if is_a_persons else directory.businesses.get(self.key)
         self.history: History = self.business or person or {}
+        self.is_spammer = not self.history and spammer_key(facts) in directory.spammers
         self.sender = self.key if self.business else self.address
 
     @cached_property

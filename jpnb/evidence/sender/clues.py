@@ -1,26 +1,21 @@
-"""The facts about a sender and its links that are weighed beside the words."""
+"""The facts about a sender that are weighed beside the words."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from jpnb.evidence.sender.case import HIGH_RISK, Case
+from jpnb.evidence.sender.case import NOTABLE_RISK, Case, Clue
 from jpnb.evidence.sender.endings import (
-    REDIRECTOR,
-    TRACKER,
     is_vetted,
     looks_random,
     prior_risk,
 )
-from jpnb.evidence.sender.lookalikes import Likeness, has_false_ending, likeness
-from jpnb.mail.senders.domains import ending_of, is_ip_address, label_of, registered_domain
+from jpnb.evidence.sender.histories import spammer_key
+from jpnb.evidence.sender.link_clues import link_clues
+from jpnb.evidence.sender.lookalikes import Likeness, closest
+from jpnb.mail.senders.domains import ending_of, label_of, registered_domain
 from jpnb.text.sender_names import host_in_name, name_key
 
-# Below this, an ending is as ordinary as .com.
-NOTABLE_RISK = 1.0
 CREDITS = frozenset(
     (
-        "known sender",
-        "forged sender",
         "confirmed sender",
         "authenticated",
         "links home only",
@@ -30,30 +25,23 @@ CREDITS = frozenset(
 )
 
 
-class Clue(NamedTuple):
-    """A fact that is weighed. `kind` names its weight, which `amount` multiplies."""
-
-    kind: str
-    text: str
-    amount: float = 1.0
-
-
 def clues_of(case: Case) -> tuple[Clue, ...]:
     """Return the facts to weigh, if no ruling decides."""
     sender = _known_sender(case) if case.history else _new_sender(case)
-    found = [*sender, *_authentication(case), *_links(case), *_tricks(case)]
+    found = [*sender, *_authentication(case), *link_clues(case), *_tricks(case)]
     # Whoever has really sent spam gets no credit for being who they say.
-    is_tainted = "spam" in case.history or (
-        not case.history and case.key in case.directory.spammers
-    )
+    is_tainted = "spam" in case.history or case.is_spammer
     return tuple(
         clue for clue in found if clue.amount and not (is_tainted and clue.kind in CREDITS)
     )
 
 
 def _known_sender(case: Case) -> Iterator[Clue]:
-    sender = case.sender
-    if case.business and case.key in case.directory.forged and not _is_typical(case):
+    sender, ham, spam = case.sender, case.history["ham"], case.history.get("spam")
+    if spam:
+        text = f"{sender} has sent {ham:,} good messages and {spam:,} spam"
+        yield Clue("mixed sender", text, max(ham - 2 * spam, 0) / ham)
+    elif case.business and case.key in case.directory.forged and not _is_typical(case):
         yield Clue("forged sender", f"{sender} is known, but spam has forged it before")
     elif case.business and case.strange_links and not case.links_home:
         yield Clue("forged sender", f"{sender} is known, but nothing shows that it sent this")
@@ -70,8 +58,8 @@ def _is_typical(case: Case) -> bool:
 
 def _new_sender(case: Case) -> Iterator[Clue]:
     directory, domain = case.directory, case.domain
-    if case.key in directory.spammers:
-        yield Clue("spammer", f"{case.key} has only sent spam")
+    if case.is_spammer:
+        yield Clue("spammer", f"{spammer_key(case.facts)} has only sent spam")
     elif domain in directory.colleagues:
         yield Clue("colleague", f"others at {domain} are known")
     if case.facts.get("mailing_list") in directory.lists:
@@ -88,7 +76,7 @@ def _new_sender(case: Case) -> Iterator[Clue]:
 
 def _lookalike_sender(case: Case) -> Iterator[Clue]:
     host = case.address.rpartition("@")[2]
-    like, genuine = _closest(host, case.directory.imitated)
+    like, genuine = closest(host, case.directory.imitated)
     if like is Likeness.IMITATES:
         yield Clue("imitation", f"the sender's domain {host} imitates {genuine}")
     elif like and not is_vetted(case.domain):
@@ -114,7 +102,7 @@ def _name(case: Case) -> Iterator[Clue]:
 
 def _is_accountable(case: Case) -> bool:
     """Tell whether the sender would be hard to throw away, and seems to be who it says."""
-    if case.is_shared or case.key in case.directory.spammers or case.failed_check:
+    if case.is_shared or case.is_spammer or case.failed_check:
         return False
     is_genuine = case.verdict == "pass" or (case.links_home and not case.strange_links)
     return (
@@ -134,66 +122,6 @@ def _authentication(case: Case) -> Iterator[Clue]:
         yield Clue("excused failure", f"it fails {case.failed_check}, {case.excuse}")
     elif check := case.failed_check:
         yield Clue(f"fails {check}", f"it fails the {check} check of {domain}")
-
-
-def _links(case: Case) -> Iterator[Clue]:
-    strange, directory = case.strange_links, case.directory
-    worth = 1.0 if case.history else directory.tables["credits"]["home"]
-    is_thrown_away = directory.risk(case.domain) >= HIGH_RISK or looks_random(case.domain)
-    if case.links and (case.history or not is_thrown_away):
-        if case.links_home and not strange:
-            yield Clue(
-                "links home only", "its links lead to the sender, and nowhere strange", worth
-            )
-        elif case.links_home:
-            yield Clue("links home", "a link leads to the sender's own site", worth)
-        elif not strange:
-            yield Clue("harmless links", "its links lead nowhere strange", worth)
-    if not strange:
-        return
-    if not case.links_home:
-        yield Clue("links elsewhere", f"it links to {next(iter(strange))}, not to the sender")
-    riskiest = max(strange, key=lambda domain: _link_risk(case, domain))
-    risk = _link_risk(case, riskiest)
-    if risk >= NOTABLE_RISK or not case.links_home:
-        yield Clue("link's ending", f"spam favours links like {riskiest}", risk)
-    if made_up := next(filter(looks_random, strange), None):
-        yield Clue("random domain", f"the linked domain {made_up} looks made up")
-    yield from _deceptive_link(case)
-
-
-def _link_risk(case: Case, domain: str) -> float:
-    if is_ip_address(domain):
-        return HIGH_RISK
-    return 1.0 if REDIRECTOR.fullmatch(domain) else max(case.directory.risk(domain), 0)
-
-
-def _deceptive_link(case: Case) -> Iterator[Clue]:
-    strange = case.strange_links
-    for shown, domain in case.facts.get("misleading", {}).items():
-        is_own = shown == case.domain and not case.failed_check
-        is_tracked = is_own and (
-            case.verdict == "pass" or TRACKER.fullmatch(strange.get(domain, ""))
-        )
-        if domain in strange and not is_tracked:
-            yield Clue("misleading link", f"a link shows {shown}, but leads to {domain}")
-            break
-    own = [] if case.is_shared else [case.domain]
-    clues = []
-    for domain, host in strange.items():
-        like, genuine = _closest(host, own + case.directory.imitated)
-        if like is Likeness.IMITATES:
-            clues.append(Clue("imitation", f"a link leads to {host}, which imitates {genuine}"))
-        elif has_false_ending(case.links[domain]):
-            clues.append(Clue("imitation", f"a link leads to {host}, which is really {domain}"))
-        elif like and not TRACKER.fullmatch(host):
-            clues.append(Clue("resemblance", f"a link leads to {host}, which is not {genuine}"))
-    yield from sorted(clues, key=lambda clue: clue.kind != "imitation")[:1]
-
-
-def _closest(host: str, domains: Sequence[str]) -> tuple[Likeness, str]:
-    pairs = ((likeness(host, domain), domain) for domain in domains if domain)
-    return max(pairs, key=lambda pair: pair[0], default=(Likeness.NONE, ""))
 
 
 def _tricks(case: Case) -> Iterator[Clue]:

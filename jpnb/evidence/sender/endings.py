@@ -26,7 +26,7 @@ MAILBOX_PROVIDER = re.compile(
 # Footers link to these, and nobody can put up a login page of their own there.
 FOOTER_SITE = re.compile(
     r"(?:twitter|x|facebook|instagram|youtube|tiktok|linkedin|pinterest|apple|adobe)\.com"
-    r"|youtu\.be|line\.me|lin\.ee|w3\.org|wikipedia\.org"
+    r"|youtu\.be|line\.me|lin\.ee|japanpost\.jp|w3\.org|wikipedia\.org"
 )
 # These send the reader on to wherever the link's author likes.
 REDIRECTOR = re.compile(

@@ -10,7 +10,7 @@ from jpnb.evidence.sender.endings import (
     is_mailbox_provider,
     prior_risk,
 )
-from jpnb.mail.senders.domains import ending_of
+from jpnb.mail.senders.domains import ending_of, registered_domain
 
 # Each table keeps this many of its most frequent entries, so that the cold filter stays quick.
 MOST_PEOPLE, MOST_BUSINESSES, MOST_DOMAINS, MOST_PER_BUSINESS = 5000, 1000, 2000, 20
@@ -54,6 +54,12 @@ def business_key(facts: SenderFacts) -> str:
     """Return the sender's domain or, at a mailbox provider, its address."""
     domain = facts.get("domain", "")
     return facts["address"] if is_mailbox_provider(domain) else domain
+
+
+def spammer_key(facts: SenderFacts) -> str:
+    """Return the sender's whole host, as honest senders may share its registered domain."""
+    key = business_key(facts)
+    return key if "@" in key else facts.get("address", "").rpartition("@")[2]
 
 
 def is_relayed(facts: SenderFacts) -> bool:
@@ -118,7 +124,7 @@ def attribute_spam(
 
     Returns
     -------
-    sent, forged : Counter
+    spammers, forged : Counter
         For each other sender, how much spam it seems to have sent. For each sender, how much
         spam may only have used its address.
     """
@@ -132,7 +138,7 @@ def attribute_spam(
             forged[key] += 1
             linkless[key] += verdict == "none" and "links" not in facts
         elif key not in businesses:
-            sent[key] += 1
+            sent[spammer_key(facts)] += 1
         elif verdict == "pass" or address in businesses[key]["addresses"]:
             disputes[key, verdict == "pass"] += 1
     for (key, is_proven), count in disputes.items():
@@ -142,7 +148,10 @@ def attribute_spam(
     for key, history in businesses.items():
         if is_disputed(history.get("omits_links", 0), linkless[key]):
             history.pop("omits_links", None)
-    return sent, forged
+    # A forgery now and then links only to the business that it forges.
+    return Counter(
+        {key: n for key, n in sent.items() if n > forged[registered_domain(key)]}
+    ), forged
 
 
 def is_disputed(ham: int, spam: int) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 
@@ -12,8 +13,8 @@ from jpnb.text.characters import AS_LATIN
 SHORTEST_CONTAINED, SHORTEST_MISSPELT = 4, 6
 
 _SAME_SHAPE = (("rn", "m"), ("nn", "m"), ("vv", "w"), ("0", "o"), ("1", "l"), ("i", "l"))
-# An ending in the middle of a host, as in `example.co.jp.evil.test`. The second is a misspelling.
-_FALSE_ENDING = re.compile(r"[.-](?:(?:co|ne|or|go)[.-][ji]p|com)(?:\.|$)")
+# An ending in the middle of a host, as in `example.co.jp.evil.test`, or `co.ip`.
+_FALSE_ENDING = re.compile(r"(?:^|[.-])(?:co|ne|or|go)[.-][ji]p(?:\.|$)|[.-]com(?:\.|$)")
 
 
 class Likeness(IntEnum):
@@ -41,6 +42,12 @@ def likeness(host: str, genuine: str) -> Likeness:
     if len(label) >= SHORTEST_MISSPELT:
         return Likeness(any(label in word for word in words))
     return Likeness(len(label) >= SHORTEST_CONTAINED - 1 and label in words)
+
+
+def closest(host: str, domains: Iterable[str]) -> tuple[Likeness, str]:
+    """Return the greatest likeness of a host to any of the domains, and the first such domain."""
+    pairs = ((likeness(host, domain), domain) for domain in domains if domain)
+    return max(pairs, key=lambda pair: pair[0], default=(Likeness.NONE, ""))
 
 
 def has_false_ending(subdomain: str) -> bool:

@@ -23,11 +23,11 @@ def ruling_on(case: Case) -> Ruling | None:
     """Return the fact that decides this message, if there is one."""
     if not case.history:
         return _borrowed_name(case) or _borrowed_wording(case)
+    if case.verdict != "pass":
+        return _failed_authentication(case) or _swapped_links(case)
     if "spam" in case.history:
         return None
-    if case.verdict == "pass":
-        return Ruling(False, f"{case.sender} is known, and your server confirms that it sent this")
-    return _failed_authentication(case) or _swapped_links(case)
+    return Ruling(False, f"{case.sender} is known, and your server confirms that it sent this")
 
 
 def _failed_authentication(case: Case) -> Ruling | None:

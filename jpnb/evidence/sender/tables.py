@@ -87,7 +87,7 @@ def tabulate(examples: Examples, settings: Settings) -> Tables:
     (by_business, by_person), judged_spam = group_senders(judged(ham)), judged(spam)
     businesses = {key: business_history(key, mail, ham_sites) for key, mail in by_business.items()}
     people = {address: history_of(mail) for address, mail in by_person.items()}
-    sent, forged = attribute_spam(judged_spam, businesses, people)
+    spammers, forged = attribute_spam(judged_spam, businesses, people)
     workplaces = commonest(Counter(mail[0][0]["domain"] for mail in by_person.values()))
     scripts = Counter(facts.get("script", "Japanese") for facts in ham)
     return Tables(
@@ -111,7 +111,7 @@ def tabulate(examples: Examples, settings: Settings) -> Tables:
         ],
         lists=commonest(Counter(each["mailing_list"] for each in ham if "mailing_list" in each)),
         sites=[domain for domain in commonest(ham_sites) if not REDIRECTOR.fullmatch(domain)],
-        spammers=commonest(Counter({key: sent[key] for key in sent if sent[key] > forged[key]})),
+        spammers=commonest(spammers),
         forged=commonest(forged),
         spam_names=commonest(widespread_names(spam)),
         credits=_credits(judged_spam),

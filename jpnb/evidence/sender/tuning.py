@@ -13,8 +13,8 @@ import numpy as np
 from jpnb._utils.arrays import Floats, Ints, Mask
 from jpnb.counting.sender_facts import SenderFacts
 from jpnb.evidence.base import Examples, HeldOut, Tuned
-from jpnb.evidence.sender.case import Case, Directory
-from jpnb.evidence.sender.clues import Clue, clues_of
+from jpnb.evidence.sender.case import Case, Clue, Directory
+from jpnb.evidence.sender.clues import clues_of
 from jpnb.evidence.sender.odds import has_both_sides, head_start, spam_log_odds
 from jpnb.evidence.sender.rulings import Ruling, ruling_on
 from jpnb.evidence.sender.tables import tabulate
@@ -68,7 +68,7 @@ class Trial(NamedTuple):
     def log_odds(self, weights: Weights) -> float:
         if self.ruling:
             return ruled(self.words, self.ruling)
-        if self.case is None or weights == WORDS_ALONE:
+        if self.case is None:
             return self.words
         return weigh(self.words, self.clues, self.case.trust_in_words, weights)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from jpnb.evidence.sender.clues import Clue
+from jpnb.evidence.sender.case import Clue
 from jpnb.evidence.sender.rulings import Ruling
 
 Weights = Mapping[str, float]
@@ -14,6 +14,7 @@ DEFAULT_WEIGHTS: Weights = {
     "unconfirmed": -0.3,
     "known sender": -4.5,
     "forged sender": -0.5,
+    "mixed sender": -2.0,
     "colleague": -1.0,
     "known list": -1.0,
     "spammer": 3.0,
@@ -31,9 +32,9 @@ DEFAULT_WEIGHTS: Weights = {
     "fails DMARC": 4.0,
     "fails SPF": 2.0,
     "links home only": -4.0,
-    "links home": -3.0,
+    "links home": -3.4,
     "harmless links": -1.0,
-    "links elsewhere": 1.0,
+    "links elsewhere": 0.8,
     "misleading link": 2.0,
     "image only": 2.0,
     "hidden text": 1.5,
@@ -82,6 +83,8 @@ def weigh(
     log_odds: float, clues: Sequence[Clue], trust_in_script: float, weights: Weights
 ) -> float:
     """Return the log-odds of spam from the words' log-odds and the clues."""
+    if weights == WORDS_ALONE:
+        return min(log_odds, log_odds * trust_in_script)
     words = weights["words"] * bounded_words(log_odds, clues, trust_in_script)
     return words + weights["unconfirmed"] + suspicion(clues, weights)
 
