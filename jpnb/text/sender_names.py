@@ -52,7 +52,7 @@ def name_key(name: str) -> str:
 
 def is_business_name(name: str) -> bool:
     """Tell whether a name holds a word such as 銀行, ショップ or Inc."""
-    return bool(_BUSINESS_WORDS.search(plain_name(name)))
+    return "@" not in name and bool(_BUSINESS_WORDS.search(plain_name(name)))
 
 
 def is_personal_name(name: str) -> bool:

@@ -72,9 +72,14 @@ def group_senders(ham: Judged) -> tuple[dict[str, Judged], dict[str, Judged]]:
     by_address = defaultdict(list)
     for message in ham:
         by_address[message[0]["address"]].append(message)
+    business_addresses = {address for address, mail in by_address.items() if _is_a_business(mail)}
+    business_names = {_name_at(facts) for facts, _ in ham if facts["address"] in business_addresses}
     by_business, by_person = defaultdict(list), {}
     for address, mail in by_address.items():
-        if 2 * sum("notice" in facts for facts, _ in mail) >= len(mail):
+        shares_name = all(
+            "name" in facts and _name_at(facts) in business_names for facts, _ in mail
+        )
+        if address in business_addresses or shares_name:
             by_business[business_key(mail[0][0])] += mail
         else:
             by_person[address] = mail
@@ -84,6 +89,18 @@ def group_senders(ham: Judged) -> tuple[dict[str, Judged], dict[str, Judged]]:
         return {key: senders[key] for key in commonest(sizes, most)}
 
     return busiest(by_business, MOST_BUSINESSES), busiest(by_person, MOST_PEOPLE)
+
+
+def _is_a_business(mail: Judged) -> bool:
+    """Not every notice shows that it is one, but a business seldom replies or posts to a list."""
+    notices, replies = (
+        sum(kind in facts for facts, _ in mail) for kind in ("notice", "discussion")
+    )
+    return 3 * notices >= len(mail) and notices > replies
+
+
+def _name_at(facts: SenderFacts) -> tuple[str, str]:
+    return facts.get("name", ""), business_key(facts)
 
 
 def history_of(mail: Judged) -> History:

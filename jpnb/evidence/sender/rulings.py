@@ -82,6 +82,9 @@ def _speaks_as_the_business(case: Case) -> bool:
 def _borrowed_name(case: Case) -> Ruling | None:
     if case.name_key not in case.directory.tables["names"] or _is_other_domain(case):
         return None
+    # Lists put their own address under the poster's name, and staff reply from home.
+    if "discussion" in case.facts and not case.strange_links:
+        return None
     name, *owners = case.directory.tables["names"][case.name_key]
     source = "this address" if case.is_shared else "this domain"
     return Ruling(True, f"the name {name} is known from {owners[0]}, not from {source}")
@@ -96,8 +99,6 @@ def _borrowed_wording(case: Case) -> Ruling | None:
 
 def _is_other_domain(case: Case) -> bool:
     """Tell whether the business whose name this bears may own the sender's domain, too."""
-    if case.facts.get("mailing_list") in case.directory.lists and not case.strange_links:
-        return True
     if case.is_shared or case.failed_check:
         return False
     owners = case.directory.tables["names"][case.name_key][1:]
