@@ -2,7 +2,7 @@
 
 last rows, under 分類,本文            footer
 (empty) / 問い合わせ一覧 / 社外秘     both: they are set apart, and hold no text
-合計,120                              yes: it opens as a note does
+合計,120                              yes: it reads as a note
 (empty) / ,届きません                 no: a text that has no label yet
 配送,                                 no: its label is in use
 """
@@ -17,10 +17,15 @@ from jpnb.sources.tables.columns import Columns
 
 MOST_FOOTER_ROWS = 20
 NOTE = re.compile(
-    r"(?:以上。?|[総合小]計|(?:合計|総)?件数|(?:作成|出力|印刷|更新|抽出)(?:日時?|者)|[社部]外秘"
-    r"|(?:grand )?total|confidential)\s*(?:$|[:(\d])|[全計]?\s*[\d,]+\s*件$|(?:copyright|©)\s"
-    r"|```|[-=_*]{3,}$|(?:page|ページ)\s*\d|(?:generated|printed|exported) (?:by|on|at)\b",
-    re.IGNORECASE,
+    r"""
+      (?: 以上。? | [社部]外秘 | confidential | ``` | [-=_*]{3,} ) $
+    | (?: [総合小集]計 | (?:合計|総)?件数 | [全計]? (?=\s*\d+件)
+        | (?:grand\ )?total | page | ページ )
+      (?: [\d\s:,./()件円人名%-] | of )* $
+    | (?:作成|出力|印刷|更新|抽出) (?:日時?|者) (?:[:\s]|$)
+    | (?: copyright | © | (?:generated|printed|exported)\ (?:by|on|at) ) [:\s]
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 # A customer's text may open like this too, so it counts only under an empty row.
 REMARK = re.compile(r"※|\(?(?:注|出典|出所|備考)\d*[:)]")
@@ -101,5 +106,5 @@ def _has_text(row: Row, columns: Columns) -> bool:
 
 
 def _opens_with(pattern: re.Pattern[str], row: Row) -> bool:
-    first = next((text for cell in row if (text := cell_text(cell).strip())), "")
-    return pattern.match(unicodedata.normalize("NFKC", first[:40])) is not None
+    line = " ".join([cell_text(cell)[:80] for cell in row if cell != ""]).strip()
+    return pattern.match(unicodedata.normalize("NFKC", line[:80])) is not None

@@ -19,7 +19,7 @@ from jpnb.sources.locations import Source, locate
 from jpnb.sources.streams import open_input, reporting_damage
 from jpnb.sources.tables.cells import Row
 from jpnb.sources.tables.columns import CORRECT
-from jpnb.sources.tables.review.layout import REVIEW, Layout, Values
+from jpnb.sources.tables.review.layout import REVIEW, WHY, Layout, Values
 from jpnb.sources.tables.review.next_rows import ReviewQueue
 from jpnb.sources.tables.review.original import Original, read_original
 from jpnb.sources.tables.review.sheet_xml import SheetEdit
@@ -58,6 +58,12 @@ class _AnsweredSheet:
     spool: IO[bytes]
     length: int = 0
     ranks: dict[int, int] = field(default_factory=dict)
+
+    @property
+    def inputs(self) -> list[int]:
+        """The columns that the model read."""
+        assert self.sheet.reader
+        return [*self.sheet.reader.columns.texts, *self.sheet.reader.columns.extras.values()]
 
     def append(self, row: Row, values: Values | None, serial: int | None = None) -> None:
         pickle.dump((row, values, serial), self.spool)
@@ -169,6 +175,8 @@ def _csv_rows(answered: _AnsweredSheet, original: Original) -> Iterator[Row]:
     width, skipped = len(answered.sheet.header), original.request.skipped
     positions = answered.layout.positions(width)
     columns = hidden.column_set(width) - set(positions)
+    if not columns.isdisjoint(answered.inputs):  # Its words would show what those hold.
+        columns.add(positions[answered.layout.names.index(WHY)])
     numbers = hidden.row_set(answered.length) - {answered.sheet.header_number - 1}
     for things, left_out in (("columns", columns), ("rows", numbers)):
         if left_out:
@@ -204,6 +212,7 @@ def _save_workbook(
         names[each.sheet.name]: SheetEdit(
             each.sheet.header,
             each.sheet.header_number,
+            each.inputs,
             each.layout,
             {n: values for n, (_, values) in enumerate(each.rows(), 1) if values},
         )

@@ -32,6 +32,8 @@ USUAL_WIDTH = 17
 class SheetEdit(NamedTuple):
     header: Sequence[str]
     header_number: int
+    inputs: Sequence[int]
+    """The columns that the model read."""
     layout: Layout
     rows: Mapping[int, Values]
     """By row number, the header too."""
@@ -69,6 +71,12 @@ class SheetEditor:
     def __init__(self, root: Element, edit: SheetEdit, styles: Styles) -> None:
         self.root, self.edit, self.styles = root, edit, styles
         self.data = root.require("sheetData", after=(*BEFORE_COLUMNS, "cols"))
+        columns = root.find("cols")
+        self.hidden = [
+            range(int(run.get("min")) - 1, int(run.get("max")))
+            for run in (columns.children if columns else ())
+            if is_hidden(run.attributes)
+        ]
         self.first_free = self._last_used_column() + 1
         self.positions = dict(
             zip(edit.layout.names, edit.layout.positions(self.first_free), strict=True)
@@ -99,9 +107,11 @@ class SheetEditor:
         runs = [(int(run.get("min")), int(run.get("max")), run) for run in columns.children]
         before = [run.copy().set(max=min(b, first - 1)) for a, b, run in runs if a < first]
         after = [run.copy().set(min=max(a, last + 1)) for a, b, run in runs if b > last]
+        # The strongest words would show what a hidden column holds.
+        to_hide = (CHECK, WHY) if any(map(self._is_hidden, self.edit.inputs)) else (CHECK,)
         ours = [
             columns.new("col", min=at + 1, max=at + 1, width=WIDTHS.get(name, USUAL_WIDTH)).set(
-                customWidth=1, hidden=1 if name == CHECK else None
+                customWidth=1, hidden=1 if name in to_hide else None
             )
             for name, at in self.added.items()
         ]
@@ -161,6 +171,9 @@ class SheetEditor:
         for element in filter(None, (table, table.find("autoFilter"))):
             element.set(ref=Area.of(element.get("ref"))._replace(right=max(self.added.values())))
 
+    def _is_hidden(self, column: int) -> bool:
+        return any(column in run for run in self.hidden)
+
     def _rows(self) -> Iterator[tuple[int, re.Match[str]]]:
         number = 0
         for row in ROW.finditer(self.data.content):
@@ -170,20 +183,11 @@ class SheetEditor:
 
     def _last_used_column(self) -> int:
         """Find the last column that the table fills. A title may reach over ours, unless hidden."""
-        top, columns = self.edit.header_number, self.root.find("cols")
-        hidden = [
-            range(int(run.get("min")) - 1, int(run.get("max")))
-            for run in (columns.children if columns else ())
-            if is_hidden(run.attributes)
-        ]
+        top = self.edit.header_number
         last = max(index for index, name in enumerate(self.edit.header) if name)
         for number, row in self._rows():
             for column, cell in _cells(row):
-                if (
-                    column > last
-                    and cell[3]
-                    and (number >= top or any(column in r for r in hidden))
-                ):
+                if column > last and cell[3] and (number >= top or self._is_hidden(column)):
                     last = column
         merged = self.root.find("mergeCells")
         areas = [Area.of(each.get("ref")) for each in (merged.children if merged else ())]
@@ -194,7 +198,8 @@ class SheetEditor:
         header_style = "0"
         for column, cell in _cells(row):
             cells[column] = cell[0]
-            if "r=" not in cell[2]:  # Its place follows from its neighbours, which may go.
+            if not CELL_COLUMN.search(cell[2]):
+                # Its place follows from its neighbours, which may go.
                 cells[column] = cell[0].replace(
                     cell[1], f'{cell[1]} r="{column_letters(column)}{number}"', 1
                 )

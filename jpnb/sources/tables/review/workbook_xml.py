@@ -27,7 +27,7 @@ from jpnb.sources.tables.workbook_formats.package import (
     stored_name,
     workbook_part,
 )
-from jpnb.sources.tables.workbook_formats.xlsx import column_letters, sheet_parts
+from jpnb.sources.tables.workbook_formats.xlsx import sheet_parts
 
 CONTENT_TYPES = "[Content_Types].xml"
 SPREADSHEET = "application/vnd.openxmlformats-officedocument.spreadsheetml"
@@ -158,7 +158,7 @@ class _Package:
         place = str(list(self.sheets).index(sheet))
         for name in names.children if names else ():
             if (name.get("name"), name.get("localSheetId")) == ("_xlnm._FilterDatabase", place):
-                corners = f"${column_letters(area.left)}${area.top}:${column_letters(area.right)}${area.bottom}"
+                corners = re.sub(r"([A-Z]+|\d+)", r"$\1", str(area))
                 name.content = escape(f"{unescape(name.content).rpartition('!')[0]}!{corners}")
 
     def remove(self, kind: str) -> None:

@@ -20,6 +20,7 @@ FILLED_CELL = re.compile(
 SHARED_STRING_CELL = re.compile(
     rb"""t\s*=\s*["']s["'][^<>]{0,200}>\s*<[\w:]*v[^<>]*>\s*(\d{1,9})"""
 )
+CELL_OPENING = re.compile(rb"<(?:\w+:)?c\s|<[\w:]*\Z")
 SHARED_STRING = re.compile(rb"<(?:\w+:)?si[\s/>]")
 TRUE = ("1", "true")
 
@@ -95,7 +96,8 @@ def _whole_cells(xml: IO[bytes]) -> Iterator[bytes]:
     rest = b""
     while more := xml.read(BLOCK_BYTES):
         block = rest + more
-        end = block.rfind(b"c>", -1000) + 1 or len(block)
+        last = CELL_OPENING.search(block, max(len(block) - 1000, 0))
+        end = last.start() if last else len(block)
         yield block[:end]
         rest = block[end:]
     yield rest

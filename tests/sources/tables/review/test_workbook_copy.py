@@ -168,6 +168,13 @@ def test_a_csv_leaves_out_what_was_hidden(annotate):
     assert sum(count for things, count in skipped.items() if "hidden" in things) == 3
 
 
+def test_the_words_of_a_hidden_column_stay_hidden(annotate):
+    for output in ("b.xlsx", "b.csv"):
+        annotate(styled("a.xlsx"), output, columns=["原価"])
+    assert hidden("b.xlsx")[1] == ["原価", "jpnb_why", "jpnb_check"]
+    assert "jpnb_why" not in Path("b.csv").read_text("utf-8")
+
+
 def test_an_excel_table_takes_the_new_columns_in(annotate):
     annotate(styled("a.xlsx", as_table=True), "b.xlsx", labels=MANY_LABELS)
     book = openpyxl.load_workbook("b.xlsx")
