@@ -16,11 +16,14 @@ from jpnb.scoring.calibration import Calibration, log_softmax
 SHORTEST_SHARE = 0.02
 # A weak pull of each bias towards zero, which matters only for labels with few documents.
 BIAS_PENALTY = 0.25
-# Evidence never counts against its own label, even where the labels are pure noise.
-LEAST_SCALE = 1e-3
+# Evidence keeps some say even if the held-out documents show none. A model that learns only from
+# its errors holds nothing but hard cases, and still sorts ordinary documents well.
+LEAST_SCALE = 0.15
 IMAGINED_DOCUMENTS = 200
+# Real terms come in clusters, where imagined ones are independent.
+REAL_TO_IMAGINED_VARIANCE = 2.0
 # Estimating biases takes time in proportion to the square of this.
-MOST_LABELS_TO_CENTRE = 100
+MOST_LABELS_TO_ESTIMATE = 100
 
 
 def fit_calibration(
@@ -108,29 +111,30 @@ def conjugate_gradients(
     return solution
 
 
-def centred(calibration: Calibration, model: Model, vocabulary: Counts) -> Calibration:
-    """Return the calibration with biases that put each border midway between two labels.
+def estimate_calibration(calibration: Calibration, model: Model, vocabulary: Counts) -> Calibration:
+    """Return a calibration with each border midway between two labels, and no surer than is safe.
 
-    Smoothing favours one label or the other as their sizes drift apart. How much is estimated on
-    imagined documents of each label, which are scored as if they had been held out.
+    As labels' sizes drift apart, smoothing favours one of them, and the evidence grows noisy.
+    Both are estimated on imagined documents of each label, scored as if they had been held out.
     """
     unbiased, labels = replace(calibration, bias=()), vocabulary.labels
     known = (vocabulary.documents >= 2).nonzero()[0]
-    if not 2 <= len(known) <= len(labels) <= MOST_LABELS_TO_CENTRE:
+    if not 2 <= len(known) <= len(labels) <= MOST_LABELS_TO_ESTIMATE:
         return unbiased
-    totals = (
-        model.totals(imagined(vocabulary, code, model.settings.min_df or 1))
-        for code in known.tolist()
-    )
-    means = np.array(
-        [(model.statistic(t) * unbiased.factor(t.length)).mean(axis=1) for t in totals]
-    )
     # For documents of each label, how far its evidence leads each other label's.
-    leads = means[:, known].diagonal()[:, None] - means[:, known]
-    biases = (leads.T - leads).mean(axis=1) / 2
-    return replace(
-        unbiased, bias=tuple(zip((labels[c] for c in known), biases.tolist(), strict=True))
-    )
+    leads, variances = np.empty((2, len(known), len(known)))
+    for row, code in enumerate(known.tolist()):
+        totals = model.totals(imagined(vocabulary, code, model.settings.min_df or 1))
+        evidence = model.statistic(totals) * unbiased.factor(totals.length)
+        lead = evidence[code] - evidence[known]
+        leads[row], variances[row] = lead.mean(axis=1), lead.var(axis=1)
+    # Two normal curves are calibrated when their means lie one variance apart.
+    noise = max(REAL_TO_IMAGINED_VARIANCE * variances.mean(), 1e-12)
+    doubt = 2 * np.sqrt(noise * (1 / vocabulary.documents[known]).mean())
+    shrink = float(min(max(2 * (leads.mean() - doubt) / noise, 2 * LEAST_SCALE / np.sqrt(noise)), 1))
+    biases = shrink * (leads.T - leads).mean(axis=1) / 2
+    bias = tuple(zip((labels[code] for code in known), biases.tolist(), strict=True))
+    return replace(unbiased, scale=shrink * unbiased.scale, bias=bias)
 
 
 def imagined(vocabulary: Counts, code: int, min_df: int) -> Lookup:

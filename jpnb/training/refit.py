@@ -21,7 +21,7 @@ from jpnb.scoring.state import ModelState
 from jpnb.scoring.thresholds import cautious_spam_threshold, spam_mask, spam_odds
 from jpnb.settings import Settings
 from jpnb.text.terms import TOP_BIT
-from jpnb.training.calibration import centred
+from jpnb.training.calibration import estimate_calibration
 from jpnb.training.cross_validation import Plan, plan_folds
 from jpnb.training.floods import set_floods_aside
 from jpnb.training.folds import Sample, is_fair
@@ -181,6 +181,6 @@ def with_fallback(state: ModelState, listing: Listing) -> ModelState:
         return replace(state, fallback=None)
     calibration = earlier.calibration if earlier else CAUTIOUS[state.settings.model]
     if not state.model.needs_documents:
-        calibration = centred(calibration, state.model, vocabulary)
+        calibration = estimate_calibration(calibration, state.model, vocabulary)
     odds = spam_odds(state.log_prior, spam_mask(state.settings, state.labels))
     return replace(state, fallback=Fallback(calibration, cautious_spam_threshold(odds)))
