@@ -58,7 +58,11 @@ def routes(ham, spam):
         trained(ham[:300], spam[:3000]),
     )
     whole = trained(ham[:3000], spam[:3000])
-    yield "3,000:20, grown to 3,000:3,000", grown(trained(ham[:3000], spam[:20]), spam[20:3000], "spam"), whole
+    yield (
+        "3,000:20, grown to 3,000:3,000",
+        grown(trained(ham[:3000], spam[:20]), spam[20:3000], "spam"),
+        whole,
+    )
     for few in (30, 10):
         yield (
             f"learn alone, to {few}:3,000",
@@ -81,7 +85,8 @@ def figures(classifier, ham, spam):
     junked = np.array([each.verdict == "spam" for each in answers])
     correct = np.array([each.label == "spam" for each in answers]) == is_spam
     error = calibration_error(np.array([each.probability for each in answers]), correct)
-    return f"{junked[~is_spam].sum():,} | {junked[is_spam].sum():,} | {correct.mean():.1%} | {error:.3f}"
+    counts = f"{junked[~is_spam].sum():,} | {junked[is_spam].sum():,}"
+    return f"{counts} | {correct.mean():.1%} | {error:.3f}"
 
 
 def main():

@@ -23,12 +23,14 @@ if TYPE_CHECKING:
     from jpnb.reports.pruning import prune as prune
     from jpnb.reports.vocabulary import VocabularyReport as VocabularyReport
     from jpnb.scoring.prediction import Prediction as Prediction
+    from jpnb.scoring.tag_state import TagPrediction as TagPrediction
     from jpnb.services.imap.sorter import ImapSorter as ImapSorter
     from jpnb.settings import Settings as Settings
     from jpnb.sources import Corpus as Corpus
     from jpnb.sources import read_corpus as read_corpus
     from jpnb.sources import read_documents as read_documents
     from jpnb.sources import read_keywords as read_keywords
+    from jpnb.tagger import Tagger as Tagger
     from jpnb.vectorizer import Vectorizer as Vectorizer
 
 # Each name is imported at its first use, so that a mail filter does not wait for SciPy.
@@ -46,6 +48,8 @@ _HOMES = {
     "Prediction": "scoring.prediction",
     "PruningReport": "reports.pruning",
     "Settings": "settings",
+    "TagPrediction": "scoring.tag_state",
+    "Tagger": "tagger",
     "Vectorizer": "vectorizer",
     "VocabularyReport": "reports.vocabulary",
     "edit": "classifier",

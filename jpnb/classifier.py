@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+import jpnb
 from jpnb._estimator import Estimator, RoutesMetadata, accepting_texts_and_labels, not_fitted
 from jpnb._utils.arrays import Floats
 from jpnb._utils.files import StrPath, locked
 from jpnb._utils.labels import Label, LabelMatcher, as_label
-from jpnb.counting.batch import Batch
+from jpnb.counting.batch import Batch, Record
 from jpnb.counting.pipeline import (
     LabelledBatch,
     Texts,
@@ -31,7 +32,7 @@ from jpnb.persistence import model_file
 from jpnb.persistence.header import Function
 from jpnb.scoring.features import FeatureSpec
 from jpnb.scoring.prediction import Prediction, predictions
-from jpnb.scoring.state import ModelState
+from jpnb.scoring.state import ModelState, Scored
 from jpnb.scoring.word_lists import with_files_read
 from jpnb.settings import (
     MODEL_PARAMETERS,
@@ -122,7 +123,9 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
     @classmethod
     def from_state(cls, state: ModelState) -> Self:
         """Return a classifier whose `state_` is this."""
-        classifier = cls(**state.requested.as_dict())
+        parameters = state.requested.as_dict()
+        del parameters["tags"]
+        classifier = cls(**parameters)
         classifier._state = state
         return classifier
 
@@ -317,13 +320,18 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         state = self.state_
         for documents in encode_stream(texts, state.features.analyzer, state.requested):
             scored = state.score(documents.batch)
-            answers = predictions(state, scored, documents.ids, documents.batch.refusals)
+            answers = self._answers(state, documents, scored)
             if why:
                 from jpnb.inspection.strongest import strongest_words
 
                 words = strongest_words(state, documents, scored, why)
                 answers = (replace(a, why=w) for a, w in zip(answers, words, strict=True))
             yield from answers
+
+    def _answers(
+        self, state: ModelState, documents: LabelledBatch, scored: Scored
+    ) -> Iterator[Any]:
+        return predictions(state, scored, documents.ids, documents.batch.refusals)
 
     @accepting_texts_and_labels
     def predict(self, X: Texts) -> NDArray[Any]:
@@ -370,9 +378,12 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
 
     def _table(self, texts: Texts, compute: Callable[[ModelState, Batch], Floats]) -> Floats:
         state = self._fitted()
+        tables = [compute(state, each.batch) for each in self._accepted(texts, state)]
+        return np.concatenate(tables or [np.empty((0, len(state.classes)))])
+
+    def _accepted(self, texts: Texts, state: ModelState) -> Iterator[LabelledBatch]:
         batches = encode_stream(texts, state.features.analyzer, state.requested)
-        tables = [compute(state, each.batch) for each in map(LabelledBatch.accepted, batches)]
-        return np.concatenate([np.empty((0, len(self.classes_))), *tables])
+        return map(LabelledBatch.accepted, batches)
 
     @accepting_texts_and_labels
     def score(
@@ -412,8 +423,10 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         """
         from jpnb.inspection.explanation import explain
 
-        state = self._fitted()
-        return explain(state, next(as_items([text], state.requested)).content, against)
+        return explain(self._fitted(), self._content(text), against)
+
+    def _content(self, document: Any) -> "Content | Record":
+        return next(as_items([document], self.state_.requested)).content
 
     def tokenize(self, text: Content) -> list["Token"]:
         """Return each term of a text, in order, and why it is kept or dropped.
@@ -443,7 +456,7 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
     @property
     def classes_(self) -> NDArray[Any]:
         """The labels, sorted."""
-        return np.array(self._fitted().labels)
+        return np.array(self._fitted().classes)
 
     def vocabulary_report(
         self, top: int | None = None, *, label: Label | None = None, against: Label | None = None
@@ -529,9 +542,12 @@ def load(
 
     Returns
     -------
-    Classifier
+    Classifier or Tagger
     """
-    classifier = Classifier.from_state(model_file.load(path, analyzer, scoring_only=scoring_only))
+    state, kind = model_file.load(path, analyzer, scoring_only=scoring_only), Classifier
+    if state.requested.tags:
+        kind = jpnb.Tagger
+    classifier = kind.from_state(state)
     classifier.path_ = Path(path).absolute()
     return classifier
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, FrozenInstanceError, dataclass, fields
 from inspect import cleandoc
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, ClassVar
 
 from jpnb._utils.files import StrPath
 from jpnb.errors import JpnbError
@@ -43,7 +43,7 @@ TEXTBOOK: dict[str, Any] = {
     "calibrate": False,
 }
 
-SWITCHES = ("count_once", "default_stopwords", "pairs", "characters", "tune", "calibrate")
+SWITCHES = ("count_once", "default_stopwords", "pairs", "characters", "tune", "calibrate", "tags")
 LISTS_OF_NAMES = ("text_columns", "feature_columns", "trusted_servers")
 # name: (kind, least, most)
 RANGES: dict[str, tuple[type, float, float]] = {
@@ -178,6 +178,7 @@ class TermParameters:
     analyzer: Callable[[str], Iterable[str]] | None = None
     workers: int | None = None
     client: Any = None
+    gives_tags: ClassVar[bool] = False
 
     def as_dict(self) -> dict[str, Any]:
         """Return the parameters by name."""
@@ -214,10 +215,6 @@ class Parameters(TermParameters):
     text_columns: Sequence[str] = ()
     feature_columns: Sequence[str] = ()
 
-    def but(self, **changes: Any) -> "Settings":
-        """Return the settings that these parameters make, with these changes."""
-        return Settings(**self.as_dict() | changes)
-
 
 @documenting(MODEL_PARAMETERS, TERM_PARAMETERS)
 @dataclass(eq=False, repr=False)
@@ -229,12 +226,17 @@ class Settings(Parameters):
     Parameters
     ----------
     {parameters}
+    tags : bool, default False
+        Whether a document has any number of tags in place of one label, as for a `Tagger`.
     """
+
+    _: KW_ONLY
+    tags: bool = False
 
     @classmethod
     def of(cls, estimator: TermParameters) -> "Settings":
         """Return the settings that an estimator has now."""
-        return cls(**estimator.as_dict())
+        return cls(**{"tags": estimator.gives_tags} | estimator.as_dict())
 
     def __post_init__(self) -> None:
         check_choice("model", self.model, (*MODEL_NAMES, "auto", FEW_LABELS_MODEL))
@@ -273,6 +275,10 @@ class Settings(Parameters):
     def calibrates(self) -> bool:
         """Whether probabilities are calibrated."""
         return self.calibrate and self.alpha != 0
+
+    def but(self, **changes: Any) -> "Settings":
+        """Return a copy with these changes."""
+        return Settings(**self.as_dict() | changes)
 
     def differences(self, other: "Settings") -> dict[str, Any]:
         """Return the settings that are not as in `other`."""

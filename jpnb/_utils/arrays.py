@@ -13,6 +13,9 @@ Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
+# Work on a large matrix is several times as fast in pieces whose temporaries stay in the cache.
+ENTRIES_IN_CACHE = 1 << 18
+
 
 def group(keys: Ints) -> tuple[Ints, Ints]:
     """The stable order of non-negative `keys`, and where each run of equal keys starts in it."""
@@ -110,6 +113,8 @@ class Matrix:
 
     @classmethod
     def stack(cls, parts: list[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
         return cls(
             bounds_of(np.concatenate([part.sizes for part in parts])),
             np.concatenate([part.columns for part in parts]),
@@ -129,8 +134,12 @@ class Matrix:
         return np.arange(len(self)).repeat(self.sizes)
 
     def take(self, rows: Ints) -> Self:
-        bounds, places = gather_ranges(self.bounds, rows)
-        return type(self)(bounds, self.columns.take(places), self.values.take(places))
+        pieces = len(rows) * len(self.columns) // max(len(self), 1) // ENTRIES_IN_CACHE + 1
+        parts = []
+        for some in np.array_split(rows, pieces) if pieces > 1 else [rows]:
+            bounds, places = gather_ranges(self.bounds, some)
+            parts.append(type(self)(bounds, self.columns.take(places), self.values.take(places)))
+        return self.stack(parts)
 
     def slices(self, entries: int) -> Iterator[Self]:
         """Runs of whole rows, each with about this many entries."""
@@ -147,12 +156,13 @@ class Matrix:
         """Drop the other columns, and number these from zero."""
         if columns.all():
             return self
-        places = columns.take(self.columns).nonzero()[0]
-        return type(self)(
-            places.searchsorted(self.bounds),
-            bounds_of(columns).astype(np.int32).take(self.columns.take(places)),
-            self.values.take(places),
-        )
+        numbers, parts = np.where(columns, columns.cumsum(dtype=np.int32) - 1, -1), []
+        for part in self.slices(ENTRIES_IN_CACHE):
+            renumbered = numbers.take(part.columns)
+            places = (renumbered >= 0).nonzero()[0]
+            bounds = places.searchsorted(part.bounds)
+            parts.append(type(self)(bounds, renumbered.take(places), part.values.take(places)))
+        return self.stack(parts)
 
     def renumber(self, columns: Ints) -> Self:
         """Move column c to `columns[c]`."""

@@ -1,5 +1,6 @@
 """Whatever a caller hands over, as a stream of tokenized batches."""
 
+import json
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from jpnb._utils.arrays import Ints
-from jpnb._utils.labels import Label, as_label, label_text
+from jpnb._utils.labels import Label, as_label, label_text, parse_tags
 from jpnb._utils.parallel import map_in_order
 from jpnb.counting.batch import Batch, Record, encode
 from jpnb.errors import JpnbError, LimitError
@@ -110,12 +111,29 @@ def one_for_each(items: Iterable[Item], values: Any, name: str) -> Iterator[tupl
         raise JpnbError(f"There are more {name}s than texts. Give one {name} for each text.")
 
 
-def with_labels(items: Iterable[Item], labels: Iterable[Any] | None) -> Iterator[Item]:
+def with_labels(
+    items: Iterable[Item], labels: Iterable[Any] | None, tags: bool = False
+) -> Iterator[Item]:
     """Pair each document with its label. Without `labels`, they must bring their own."""
     pairs = (
         ((i, i.label) for i in items) if labels is None else one_for_each(items, labels, "label")
     )
-    return (Item(item.id, item.content, as_label(label)) for item, label in pairs)
+    if tags:
+        return (Item(i.id, i.content, tag_set(given, labels is None)) for i, given in pairs)
+    return (Item(item.id, item.content, one_label(label)) for item, label in pairs)
+
+
+def one_label(given: object) -> Label:
+    if isinstance(given, list | tuple | set | frozenset):
+        raise JpnbError(f"{given!r:.60} cannot be a label. For several tags, use jpnb.Tagger.")
+    return as_label(given)
+
+
+def tag_set(given: object, is_own: bool) -> Label:
+    """Return the one label that a tagger counts a document under: its tags as a JSON list."""
+    if given is None and is_own:
+        raise JpnbError("Give the tags of each text, or documents that were read with tags=True.")
+    return json.dumps(parse_tags(given), ensure_ascii=False)
 
 
 def with_weights(items: Iterable[Item], weights: Any) -> Iterator[Item]:
@@ -164,6 +182,7 @@ def table_rows(table: Any, settings: Settings, with_own_labels: bool) -> Iterato
         text_column=others if len(others) == 1 else settings.text_columns or None,
         columns=settings.feature_columns,
         labelled=with_own_labels,
+        tags=settings.tags and with_own_labels,
         keep_empty_rows=True,
     )
 
@@ -225,7 +244,7 @@ def encode_stream(
     """
     items = as_items(texts, settings, with_own_labels=labelled and labels is None)
     if labelled:
-        items = with_labels(items, labels)
+        items = with_labels(items, labels, settings.tags)
     if weights is not None:
         items = with_weights(items, weights)
     if isinstance(texts, Batch):

@@ -172,8 +172,12 @@ def strongest_first(terms: list[Evidence]) -> list[Evidence]:
 
 
 def explain(
-    state: ModelState, content: "Content | Record", against: Label | None = None
+    state: ModelState,
+    content: "Content | Record",
+    against: Label | None = None,
+    label: Label | None = None,
 ) -> Explanation:
+    """Compare `label`, by default the best one, with a rival."""
     labels, model = state.labels, state.model
     if len(labels) < 2:
         raise JpnbError("The model knows fewer than two labels, so it has nothing to compare yet.")
@@ -183,9 +187,11 @@ def explain(
         raise LimitError(refusal)
     scored = state.score(batch)
     prediction = next(predictions(state, scored, [0], {}))
+    if label is not None:
+        prediction = replace(prediction, label=label, probability=prediction.probabilities[label])
     rival = prediction.label if against is None else require_label(against, labels)
     if rival == prediction.label:
-        rival = prediction.top(2)[1][0]
+        rival = next(each for each, _ in prediction.top(2) if each != prediction.label)
     ours, theirs = labels.index(prediction.label), labels.index(rival)
 
     def lead(table: Floats | float) -> Floats:
@@ -209,7 +215,7 @@ def explain(
         )
         for group, finding in scored.findings.get(0, [])
     ]
-    for block in scored.lookup.blocks():
+    for block in model.blocks(scored.lookup):
         [(evidence, _)] = model.evidence(block)
         contributions = lead(model.contributions(evidence, totals)) * factor
         df = block.terms.dense(block.terms.df)[[ours, theirs]]

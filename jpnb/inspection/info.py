@@ -1,5 +1,6 @@
 """A model's facts as plain data: what `jpnb info` prints."""
 
+from dataclasses import replace
 from typing import Any
 
 import jpnb
@@ -20,7 +21,7 @@ def describe(state: ModelState) -> dict[str, Any]:
     return {
         "model": settings.model,
         "documents": sum(labels.values()),
-        "labels": labels,
+        "labels": state.documents_by_class(labels),
         "copies_set_aside": sum(labels.values()) - sum(counted.values()),
         "unlabelled": len(state.unlabelled.batch) if state.unlabelled else 0,
         "thresholds": state.thresholds,
@@ -52,9 +53,15 @@ def figures(state: ModelState) -> dict[str, Any]:
     if tuning is None:
         return {"held_out": None, "candidates": {}, "expected": {}, "coverage": None}
     is_own_threshold = all(state.thresholds[s] == tuning.spam_threshold for s in state.spam_labels)
+    held_out: dict[str, Any] = {"accuracy": tuning.accuracy}
+    if state.requested.tags:
+        f1 = tuning.weights["f1"]
+        held_out = {"micro_f1": tuning.accuracy, "macro_f1": sum(f1.values()) / len(f1), "f1": f1}
+        if state.settings.thresholds is not None:
+            return figures(replace(state, tuning=None))
     coverage = tuning.coverage if state.settings.thresholds is None else None
     return {
-        "held_out": {"accuracy": tuning.accuracy, "documents": tuning.documents},
+        "held_out": held_out | {"documents": tuning.documents},
         "candidates": tuning.rivals,
         "expected": tuning.rates if is_own_threshold else {},
         "coverage": coverage and coverage._asdict(),

@@ -34,7 +34,7 @@ def strongest_terms(
     model, lookup = state.model, look_up(batch, state.counts, state.reasons)
     totals = model.totals(lookup)
     rows, ids, leads = [], [], []
-    for block in lookup.blocks():
+    for block in model.blocks(lookup):
         rows.append(block.documents.rows)
         ids.append(block.terms.terms.ids.take(block.documents.columns))
         start = 0

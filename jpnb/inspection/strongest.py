@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from jpnb.counting.batch import Record
+from jpnb._utils.arrays import Ids, Ints
+from jpnb.counting.batch import Batch, Record
 from jpnb.counting.pipeline import LabelledBatch
 from jpnb.inspection.ranking import strongest_terms
 from jpnb.scoring.state import ModelState, Scored
@@ -13,6 +14,7 @@ from jpnb.vocabulary.phrases import phrases_by_document
 TERMS_PER_PHRASE = 4
 # A finding is named before the words if it multiplies the odds by about 1.6 or more.
 LEAST_FINDING = 0.5
+TAGS_EXPLAINED = 3
 
 
 def strongest_words(
@@ -21,8 +23,14 @@ def strongest_words(
     """Return for each document what speaks most for its best label, against the runner-up."""
     if len(state.labels) < 2:
         return [[] for _ in documents.ids]
-    rivals, labels = np.argsort(scored.log_probabilities, axis=1)[:, -2:].T
-    ranked, _ = strongest_terms(state, documents.batch, labels, rivals, TERMS_PER_PHRASE * count)
+    order = np.argsort(-scored.log_probabilities, axis=1, kind="stable")
+    if state.requested.tags:
+        ranked = strongest_for_tags(state, documents.batch, scored, order, TERMS_PER_PHRASE * count)
+    else:
+        labels, rivals = order[:, :2].T
+        ranked, _ = strongest_terms(
+            state, documents.batch, labels, rivals, TERMS_PER_PHRASE * count
+        )
     words = list(
         phrases_by_document(state.features.analyzer, texts_of(documents), list(ranked), count)
     )
@@ -31,6 +39,17 @@ def strongest_words(
         strong = sorted((t for t in leads if leads[t] >= LEAST_FINDING), key=lambda t: -leads[t])
         words[row] = [*strong, *words[row]][:count]
     return words
+
+
+def strongest_for_tags(
+    state: ModelState, batch: Batch, scored: Scored, order: Ints, count: int
+) -> Ids:
+    """Let each document's likeliest tags take turns. One that is not given has no say."""
+    without, thresholds = np.full(len(batch), len(state.classes)), [*state.thresholds.values()]
+    is_given = np.take_along_axis(scored.probabilities >= thresholds, order, axis=1)
+    tags = np.where(is_given, order, order[:, :1])[:, :TAGS_EXPLAINED].T
+    tables = [strongest_terms(state, batch, each, without, count)[0] for each in tags]
+    return np.stack(tables, axis=-1).reshape(len(batch), -1)
 
 
 def texts_of(documents: LabelledBatch) -> list[str]:

@@ -93,6 +93,13 @@ class Model(ABC):
         """The logarithm of the model's own score, before any calibration."""
         return self.statistic(totals) + (log_prior if self.uses_prior else 0.0)
 
+    def rows(self, terms: Counts) -> int:
+        """About how many weights each term has."""
+        return len(terms.labels)
+
+    def blocks(self, lookup: Lookup) -> Iterator[Lookup]:
+        return lookup.blocks(self.rows(lookup.terms))
+
     def evidence(self, lookup: Lookup) -> Iterator[tuple[Floats, Ints]]:
         """Some documents at a time: what each entry adds, and the bounds of their entries."""
         weights = self.weights(lookup.terms)
@@ -107,7 +114,7 @@ class Model(ABC):
         documents = lookup.documents
         sums = (
             np.concatenate([sum_ranges(*part) for part in self.evidence(block)], axis=1)
-            for block in lookup.blocks()
+            for block in self.blocks(lookup)
         )
         length = sum_ranges(documents.values, documents.bounds) if self.repeats else documents.sizes
         return Totals(sum(sums, next(sums)), length.astype(float))

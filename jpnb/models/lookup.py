@@ -29,8 +29,9 @@ class Lookup(NamedTuple):
             found &= ids.take(documents.columns.take(documents.bounds[:-1], mode="clip")) < TOP_BIT
         return found
 
-    def blocks(self) -> Iterator["Lookup"]:
-        count = len(self.terms) * len(self.terms.labels) // MOST_WEIGHTS + 1
+    def blocks(self, rows: int) -> Iterator["Lookup"]:
+        """Yield some terms at a time, for a model that has this many weights for each term."""
+        count = len(self.terms) * rows // MOST_WEIGHTS + 1
         if count == 1:
             yield self
             return

@@ -22,7 +22,7 @@ Json = dict[str, Any]
 
 # The user dictionary is saved with the analyzer. Code, workers and clients belong to a process.
 SAVED_SETTINGS = (
-    *("model", "alpha", "weighting", "prior", "count_once", "strength", "assumed", "cost"),
+    *("tags", "model", "alpha", "weighting", "prior", "count_once", "strength", "assumed", "cost"),
     *("min_df", "min_tf", "max_evenness", "max_terms", "rank_by"),
     *("stopwords", "stop_containing", "default_stopwords", "stop_pos", "keep", "vocabulary"),
     *("synonyms", "pairs", "closing_words", "characters", "keywords", "tune", "calibrate"),

@@ -16,6 +16,7 @@ from jpnb.text.stopwords import is_word
 from jpnb.text.words import BETWEEN_FIELDS, BETWEEN_WORDS, NUMBER
 
 NEW_SETTINGS: Json = {
+    "tags": False,
     **dict.fromkeys(("stop_containing", "synonyms", "keywords", "precision")),
     **{name: [] for name in ("trusted_servers", "feature_columns")},
 }

@@ -16,7 +16,7 @@ from jpnb.counting.counts import Counts
 from jpnb.counting.ledger import Flag, Ledger
 from jpnb.counting.reservoir import Kept
 from jpnb.errors import JpnbError
-from jpnb.models import model_class
+from jpnb.models import class_for
 from jpnb.persistence import container
 from jpnb.persistence.container import Part
 from jpnb.persistence.header import (
@@ -32,7 +32,7 @@ from jpnb.persistence.header import (
 )
 from jpnb.persistence.validation import is_sound
 from jpnb.scoring.defaults import resolve
-from jpnb.scoring.state import History, ModelState
+from jpnb.scoring.state import History, ModelState, state_class
 from jpnb.text import RULES_VERSION
 from jpnb.text.dictionary import SYSTEM_DICTIONARY
 from jpnb.text.terms import Terms
@@ -169,12 +169,12 @@ def state_from(part: Part, function: Function | None) -> ModelState:
         tf=arrays["tf"],
     )
     summary = {k.removeprefix(SUMMARY): v for k, v in arrays.items() if k.startswith(SUMMARY)}
-    return ModelState(
+    return state_class(requested)(
         requested=requested,
         features=features,
         counts=counts,
         reasons=arrays["reasons"],
-        model=model_class(settings.model)(settings, summary),
+        model=class_for(settings)(settings, summary),
         chosen=header["chosen"],
         tuning=None if header["tuning"] is None else tuning_from_json(header["tuning"]),
         fallback=None if header["fallback"] is None else fallback_from_json(header["fallback"]),

@@ -128,7 +128,7 @@ def scoring_checks(state: ModelState) -> Iterator[Any]:
     ends = np.array(sorted({first, last}))
     matrix = Matrix.tally(np.zeros(len(ends), dtype=int), np.arange(len(ends)), 1)
     scored = state.score(Batch(counts.terms.take(ends), matrix, counts.terms.ids[:0]))
-    yield scored.probabilities.shape == (1, len(counts.labels))
+    yield scored.probabilities.shape == (1, len(state.classes))
     yield np.isfinite(scored.probabilities).all()
     for name in state.tables:
         yield state.group(name).is_sound()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from jpnb.models import model_class
+from jpnb.models import class_for
 from jpnb.scoring.calibration import Calibration
 from jpnb.scoring.thresholds import Coverage
 from jpnb.settings import CLOSING_WORDS, Settings
@@ -40,9 +40,9 @@ class Fallback(NamedTuple):
 
 def cautious_values(requested: Settings) -> dict[str, Any]:
     """Return a value for each setting that the user left to tuning."""
-    values = model_class(requested.model).tunable | {"min_df": CAUTIOUS_MIN_DF}
+    values = class_for(requested).tunable | {"min_df": CAUTIOUS_MIN_DF}
     if requested.analyzer is None:
-        values["closing_words"] = CLOSING_WORDS
+        values["closing_words"] = 0 if requested.tags else CLOSING_WORDS
     if requested.alpha == 0:
         values["weighting"] = 0.0
     return {name: value for name, value in values.items() if getattr(requested, name) is None}

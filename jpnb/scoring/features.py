@@ -47,9 +47,7 @@ class FeatureSpec:
         phrases = tuple(phrase for phrase in stoplist.phrases if phrase not in wanted)
         analyzer = Analyzer(
             pairs=settings.pairs,
-            closing_words=CLOSING_WORDS
-            if settings.closing_words is None
-            else int(settings.closing_words),
+            closing_words=closing_words(settings),
             characters=uses_characters(settings),
             phrases=phrases,
             dictionary=dictionary,
@@ -64,6 +62,13 @@ class FeatureSpec:
             make_stoplist(containing, dictionary, synonyms).lemmas,
         )
         return cls(analyzer, lists)
+
+
+def closing_words(settings: Settings) -> int:
+    if settings.closing_words is not None:
+        return int(settings.closing_words)
+    # A text's end holds its verdict, but its topics stand anywhere.
+    return 0 if settings.tags else CLOSING_WORDS
 
 
 def uses_characters(settings: Settings) -> bool:

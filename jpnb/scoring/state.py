@@ -16,7 +16,7 @@ from jpnb.counting.reservoir import Kept, Reservoir
 from jpnb.errors import JpnbError
 from jpnb.evidence import GROUP_NAMES, group_class
 from jpnb.evidence.base import Finding, Group, Json
-from jpnb.models import model_class
+from jpnb.models import class_for
 from jpnb.models.base import Model, Totals
 from jpnb.models.lookup import Lookup, look_up
 from jpnb.scoring.calibration import CAUTIOUS, Calibration, log_softmax
@@ -89,15 +89,15 @@ class ModelState:
     unlabelled: Kept | None = None
 
     @classmethod
-    def empty(cls, requested: Settings, features: FeatureSpec | None = None) -> Self:
+    def empty(cls, requested: Settings, features: FeatureSpec | None = None) -> "ModelState":
         settings, counts = resolve(requested, {}), Counts.empty()
         features = features or FeatureSpec.of(settings)
-        return cls(
+        return state_class(requested)(
             requested,
             features,
             counts,
             np.empty(0, dtype=np.int8),
-            model_class(settings.model)(settings, {}),
+            class_for(settings)(settings, {}),
             ledger=Ledger.of_entries({}),
             sample=Reservoir().collect(counts.terms) if keeps_sample(requested) else None,
         )
@@ -157,14 +157,25 @@ class ModelState:
         return self.counts.labels
 
     @property
+    def classes(self) -> tuple[Label, ...]:
+        """What gets a probability: the labels or, for a tagger, the tags."""
+        return self.labels
+
+    def documents_by_class(self, of_labels: dict[Label, int]) -> dict[Label, int]:
+        return of_labels
+
+    @property
     def has_few_labels(self) -> bool:
         """Whether it also learns from keywords or from text that has no label."""
         return self.unlabelled is not None or bool(self.requested.keywords)
 
     @property
     def most_sampled(self) -> float | None:
-        """The bound on the sample's entries. A model of few labels is fitted to them all."""
-        return math.inf if self.has_few_labels else None
+        """The bound on the sample's entries. A model that is refitted to them has none."""
+        is_refitted = self.has_few_labels or (
+            self.requested.tags and self.requested.model == "nbsvm"
+        )
+        return math.inf if is_refitted else None
 
     @property
     def can_learn(self) -> bool:
@@ -272,8 +283,16 @@ class ModelState:
         return too_low | ~has_evidence
 
 
+def state_class(requested: Settings) -> type[ModelState]:
+    if not requested.tags:
+        return ModelState
+    from jpnb.scoring.tag_state import TagState
+
+    return TagState
+
+
 def keeps_sample(requested: Settings) -> bool:
-    return requested.tunes or requested.calibrates
+    return requested.tunes or requested.calibrates or requested.tags
 
 
 def active_groups(settings: Settings) -> tuple[str, ...]:

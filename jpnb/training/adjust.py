@@ -33,7 +33,7 @@ def adjust(state: ModelState, changes: dict[str, Any]) -> ModelState:
     if not state.labels and not changed <= SURFACE_SETTINGS:
         return ModelState.empty(requested)
     if state.labels and changed & {"thresholds", "spam_label"}:
-        check_named_labels(requested, state.labels)
+        check_named_labels(requested, state.classes)
     prior_weights(requested, state.labels)
     chosen = chosen_kind(state, requested)
     # Setting a value that tuning had chosen changes nothing but who chose it.
@@ -70,7 +70,9 @@ def adjust(state: ModelState, changes: dict[str, Any]) -> ModelState:
 
 def chosen_kind(state: ModelState, requested: Settings) -> dict[str, Any]:
     """Return what was chosen. Without the corpus, "auto" stays the kind of model that it is."""
-    if state.unlabelled is not None or requested.keywords:
+    if requested.tags and requested.model != "auto":
+        return state.chosen | {"model": requested.model}
+    if state.unlabelled is not None or requested.keywords or requested.tags:
         return state.chosen
     if requested.model == "auto":
         return state.chosen | {"model": state.settings.model}
@@ -85,7 +87,7 @@ def chosen_kind(state: ModelState, requested: Settings) -> dict[str, Any]:
 def can_tune(state: ModelState) -> bool:
     if state.ledger is None or state.sample is None or not state.requested.tunes:
         return False
-    if state.has_few_labels:
+    if state.has_few_labels or state.requested.tags:
         return True
     sample = sample_of(state, state.features.lists.apply(state.counts.terms))
     has_enough = sample.is_whole or not state.model.needs_documents

@@ -131,7 +131,9 @@ def estimate_calibration(calibration: Calibration, model: Model, vocabulary: Cou
     # Two normal curves are calibrated when their means lie one variance apart.
     noise = max(REAL_TO_IMAGINED_VARIANCE * variances.mean(), 1e-12)
     doubt = 2 * np.sqrt(noise * (1 / vocabulary.documents[known]).mean())
-    shrink = float(min(max(2 * (leads.mean() - doubt) / noise, 2 * LEAST_SCALE / np.sqrt(noise)), 1))
+    shrink = float(
+        min(max(2 * (leads.mean() - doubt) / noise, 2 * LEAST_SCALE / np.sqrt(noise)), 1)
+    )
     biases = shrink * (leads.T - leads).mean(axis=1) / 2
     bias = tuple(zip((labels[code] for code in known), biases.tolist(), strict=True))
     return replace(unbiased, scale=shrink * unbiased.scale, bias=bias)

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -45,10 +46,18 @@ def train(
     features = FeatureSpec.of(requested.but(characters=True) if counts_characters else requested)
     intake, reservoir = Intake(requested, features.analyzer), None
     if needs_documents or has_few_labels or keeps_sample(requested):
-        reservoir = Reservoir(math.inf if needs_documents or has_few_labels else None)
+        is_bounded = (
+            requested.model != "nbsvm"
+            if requested.tags
+            else not (needs_documents or has_few_labels)
+        )
+        reservoir = Reservoir(None if is_bounded else math.inf)
     counts, ledger = count(intake.labelled(texts, labels, weights), reservoir)
     named = keyword_labels(requested, counts.labels)
-    check_labels(requested, sorted_labels([*counts.labels, *named]))
+    if requested.tags:
+        check_tags(requested, counts.labels)
+    else:
+        check_labels(requested, sorted_labels([*counts.labels, *named]))
     for message in lookalike_warnings(counts.labels):
         warnings.warn(message, JpnbWarning, stacklevel=3)
     others = None
@@ -66,7 +75,25 @@ def train(
     )
     state = refit(state, tune_now=True, choose_kind=True)
     state.require_vocabulary()
-    return with_bounded_sample(state) if needs_documents and not has_few_labels else state
+    if "columns" in state.tables:
+        warn_of_giveaways(state)
+    return (
+        with_bounded_sample(state)
+        if needs_documents and not (has_few_labels or requested.tags)
+        else state
+    )
+
+
+def warn_of_giveaways(state: ModelState) -> None:
+    columns: Any = state.group("columns")
+    documents = np.bincount(state.require_ledger("be trained").codes)
+    for name in columns.giveaways(documents):
+        warnings.warn(
+            f"The column {name} gives the label away. If it is filled in only once the label is "
+            "known, leave it out: the model would fail on new documents.",
+            JpnbWarning,
+            stacklevel=4,
+        )
 
 
 def with_bounded_sample(state: ModelState) -> ModelState:
@@ -114,6 +141,17 @@ def with_unlabelled(counts: Counts, batches: Iterable[LabelledBatch]) -> tuple[C
     kept = reservoir.collect(counts.terms)
     counts = counts.compact(counts.labels, kept.batch.matrix.used_columns(len(counts)))
     return counts, kept.over(counts.terms)
+
+
+def check_tags(requested: Settings, labels: tuple[Label, ...]) -> None:
+    from jpnb.models.tags import tag_sets
+
+    if len(labels) < 2:
+        raise JpnbError(
+            "No two documents differ in their tags, so there is nothing to learn. Add documents, "
+            "or check the label column."
+        )
+    check_named_labels(requested, tag_sets(labels).tags)
 
 
 def check_labels(requested: Settings, labels: tuple[Label, ...]) -> None:

@@ -12,7 +12,7 @@ from jpnb.counting.counts import Counts
 from jpnb.counting.ledger import Flag, Ledger
 from jpnb.counting.reservoir import Kept
 from jpnb.evidence import group_class
-from jpnb.models import model_class
+from jpnb.models import class_for
 from jpnb.models.base import Model, Totals
 from jpnb.models.lookup import Lookup, look_up
 from jpnb.settings import Settings
@@ -159,5 +159,5 @@ class Fold:
                 reasons, np.delete(np.arange(len(self.sample.batch)), self.rows)
             )
 
-        model = model_class(settings.model).fit(settings, vocabulary, examples)
+        model = class_for(settings).fit(settings, vocabulary, examples)
         return model, model.totals(lookup)

@@ -320,13 +320,14 @@ def merge(states: list[ModelState]) -> ModelState:
     ledgers = [require_learning(state, "be merged") for state in states]
     if any(
         state.features.analyzer != first.features.analyzer
+        or state.requested.tags != first.requested.tags
         or list(state.requested.feature_columns) != list(first.requested.feature_columns)
         for state in states
     ):
         raise JpnbError(
             "These models count text differently, so they cannot be merged. Train them with the "
             "same pairs, characters, closing words, stop phrases, synonyms, user dictionaries and "
-            "feature columns."
+            "feature columns, and all with tags or all without."
         )
     counts = Counts.sum([state.counts for state in states])
 

@@ -13,7 +13,7 @@ from jpnb.counting.batch import encode
 from jpnb.counting.counts import Counts
 from jpnb.counting.reservoir import Kept
 from jpnb.errors import JpnbError
-from jpnb.models import model_class
+from jpnb.models import class_for, model_class
 from jpnb.scoring.calibration import CAUTIOUS
 from jpnb.scoring.defaults import Fallback, resolve
 from jpnb.scoring.prior import prior_weights
@@ -46,6 +46,10 @@ def refit(state: ModelState, *, tune_now: bool = False, choose_kind: bool = Fals
         Whether "auto" may pick a kind of model. Only training afresh has all that it needs.
     """
     ledger = state.require_ledger("change its vocabulary or its model")
+    if state.requested.tags:
+        from jpnb.training import tags
+
+        return tags.fit(state, tune_now=tune_now)
     if state.requested.keywords:
         state = with_keywords(state)
     prior_weights(state.requested, state.labels)
@@ -151,8 +155,8 @@ def with_model(state: ModelState, listing: Listing) -> ModelState:
     """Select the vocabulary and fit the model, with the settings as they stand."""
     settings = resolve(state.requested, state.chosen)
     reasons = select(state.counts, listing, settings)
-    kind, examples = model_class(settings.model), None
-    if kind.needs_documents:
+    kind, examples = class_for(settings), None
+    if model_class(settings.model).needs_documents:
         sample = sample_of(state, listing) if state.sample else None
         if sample is None or not sample.is_whole:
             raise JpnbError(

@@ -16,7 +16,7 @@ def test_the_order_is_that_of_an_explanation(random_corpus, monkeypatch, model, 
     explanations = [classifier.explain(text) for text in chosen]
     batch = classifier.encode(chosen)
     if in_pieces:
-        monkeypatch.setattr(base, "MOST_WEIGHTS", 50)
+        monkeypatch.setattr("jpnb.models.lookup.MOST_WEIGHTS", 50)
         monkeypatch.setattr(base, "MOST_EVIDENCE", 50)
     ours, theirs = np.array([(each.label, each.rival) for each in explanations]).T
     sides = strongest_terms(classifier.state_, batch, ours, theirs, 4)

@@ -18,7 +18,6 @@ from jpnb.cli.commands.info import add_summary_format, print_summary
 from jpnb.cli.options.inputs import add_model
 from jpnb.cli.options.model_output import add_output, check_output, save_new
 from jpnb.cli.options.settings import add_settings, asked_settings
-from jpnb.settings import Settings
 
 ADDITIVE = {"stopwords", "stop_containing", "stop_pos", "keep", "vocabulary", "trusted_servers"}
 
@@ -61,13 +60,15 @@ def adjusted(classifier: "jpnb.Classifier", options: Namespace) -> "jpnb.Classif
     from jpnb._utils.labels import match_label
     from jpnb.scoring.word_lists import listed
 
-    changes = {name: getattr(Settings(), name) for name in options.reset or ()}
+    changes = {name: getattr(type(classifier), name) for name in options.reset or ()}
     current, asked = classifier.get_params() | changes, asked_settings(options)
+    if asked.pop("tags", False) and not classifier.gives_tags:
+        raise UsageError("A model of labels cannot become a tagger. Use `jpnb train --tags`.")
     for name in asked.keys() & ADDITIVE:
         earlier = listed(current[name])
         asked[name] = earlier + [each for each in asked[name] if each not in earlier]
     if isinstance(asked.get("thresholds"), dict) and current["thresholds"] is not None:
-        labels, given = classifier.state_.labels, current["thresholds"]
+        labels, given = classifier.state_.classes, current["thresholds"]
         given = given if isinstance(given, dict) else dict.fromkeys(labels, given)
         pairs = [*given.items(), *asked["thresholds"].items()]
         asked["thresholds"] = {match_label(name, labels): value for name, value in pairs}
@@ -77,6 +78,6 @@ def adjusted(classifier: "jpnb.Classifier", options: Namespace) -> "jpnb.Classif
 def setting_name(option: str) -> str:
     name = option.lstrip("-").replace("-", "_")
     for candidate in (name, f"{name}s"):
-        if candidate in Settings().as_dict():
+        if candidate in jpnb.Classifier().get_params():
             return candidate
     raise ArgumentTypeError(f"{option} is not a setting")

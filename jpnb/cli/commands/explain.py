@@ -12,14 +12,14 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 import jpnb
-from jpnb.cli import FAILURE
+from jpnb.cli import FAILURE, UsageError
 from jpnb.cli.options.inputs import add_model, add_sources, reading, typed
 from jpnb.cli.output import print_json, print_table
 from jpnb.cli.terminal import inert, notice, say
 from jpnb.errors import LimitError
 
 if TYPE_CHECKING:
-    from jpnb import Explanation
+    from jpnb import Classifier, Explanation
 
 STYLES = {
     3: "bold white on blue",
@@ -38,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_sources(parser, labelled=False, or_text=True)
     add = parser.add_argument
     add("--against", type=typed, metavar="LABEL", help="the rival label (the runner-up)")
+    add("--tag", action="append", type=typed, help="for a tagger: the tag to explain (those given)")
     add("--top", type=int, default=8, metavar="N", help="terms to list on each side (8)")
     add("--format", choices=("table", "jsonl", "json"), default="table", help="JSON has all terms")
 
@@ -47,16 +48,29 @@ def run(options: Namespace) -> int:
     with reading(options, "Explaining", classifier, show_progress=False) as documents:
         for document in documents:
             try:
-                explanation = classifier.explain(document, options.against)
+                explanations = explain(classifier, document, options)
             except LimitError as error:
                 notice(f"jpnb: document {document.id} is left out, as {error}")
                 status = FAILURE
                 continue
-            if options.format == "table":
-                show(document.id, explanation, options.top)
-            else:
-                print_json({"id": document.id} | as_record(explanation))
+            for explanation in explanations:
+                if options.format == "table":
+                    show(document.id, explanation, options.top, classifier.gives_tags)
+                else:
+                    print_json({"id": document.id} | as_record(explanation))
     return status
+
+
+def explain(classifier: "Classifier", document: Any, options: Namespace) -> list["Explanation"]:
+    """A tagger explains each tag that it gives, or else the one that comes nearest."""
+    if not classifier.gives_tags:
+        if options.tag:
+            raise UsageError("--tag is for a model of tags. Name a rival label with --against.")
+        return [classifier.explain(document, options.against)]
+    if options.against:
+        raise UsageError("A tag is weighed against its absence. Choose one with --tag.")
+    answer: Any = classifier.classify(document)
+    return [classifier.explain(document, tag) for tag in options.tag or answer.tags or [None]]
 
 
 def as_record(explanation: "Explanation") -> dict[str, Any]:
@@ -82,9 +96,9 @@ def finite(number: float) -> float | str:
     return number if math.isfinite(number) else str(number)
 
 
-def show(name: object, explanation: "Explanation", top: int) -> None:
+def show(name: object, explanation: "Explanation", top: int, is_tag: bool) -> None:
     prediction, rival = explanation.prediction, explanation.rival
-    unsure = " (unsure)" if prediction.unsure else ""
+    unsure = (" (not given)" if is_tag else " (unsure)") if prediction.unsure else ""
     say(
         f"{name}: {prediction.label} {prediction.probability:.3f}{unsure}, "
         f"against {rival} {prediction.probabilities[rival]:.3f}"

@@ -36,8 +36,13 @@ def print_summary(info: dict[str, Any], form: str) -> None:
     print_table((), facts(info))
     say()
     thresholds = info["thresholds"]
-    rows = [(str(label), count, thresholds[label]) for label, count in info["labels"].items()]
-    print_table(("label", "documents", "threshold"), rows)
+    rows: list[tuple[Any, ...]] = [
+        (str(label), count, thresholds[label]) for label, count in info["labels"].items()
+    ]
+    header = ["tag" if info["settings"]["tags"] else "label", "documents", "threshold"]
+    if f1 := (info["held_out"] or {}).get("f1"):
+        header, rows = [*header, "F1"], [(*row, f1[row[0]]) for row in rows]
+    print_table(header, rows)
     say()
     fates = [(fate, count) for fate, count in info["terms"].items() if count or fate == "too rare"]
     print_table(("terms", "count"), fates)
@@ -75,7 +80,10 @@ def facts(info: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 def held_out(info: dict[str, Any]) -> str:
-    if figures := info["held_out"]:
+    if (figures := info["held_out"]) and "micro_f1" in figures:
+        scores = f"micro-F1 {figures['micro_f1']:.1%} and macro-F1 {figures['macro_f1']:.1%}"
+        return f"{scores} on {figures['documents']:,} documents"
+    if figures:
         return f"{figures['accuracy']:.1%} of {figures['documents']:,} documents right"
     if info["tuned"]:
         return "not measured since the last change; `jpnb adjust --tune` measures it"

@@ -33,7 +33,7 @@ def run(options: Namespace) -> None:
     asked = new_classifier(options)
     with jpnb.edit(options.model_file, create=asked) as classifier:
         check_same_settings(classifier, asked, options)
-        labels = classifier.state_.labels
+        labels = classifier.state_.classes
         try:
             with (
                 working(classifier, options),
@@ -45,7 +45,7 @@ def run(options: Namespace) -> None:
             notice(str(error))
             learned = Learned(0, 0, 0)
     if len(labels) > 1:
-        for label in sorted(set(classifier.state_.labels) - set(labels)):
+        for label in sorted(set(classifier.state_.classes) - set(labels)):
             notice(f"{label} is a new label, beside {', '.join(map(str, labels)):.200}.")
     if options.format == "json":
         print_json(learned._asdict())

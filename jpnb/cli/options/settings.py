@@ -7,6 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import jpnb
 from jpnb.cli import UsageError
 from jpnb.cli.options.inputs import typed
 from jpnb.errors import JpnbError
@@ -25,6 +26,7 @@ def add_settings(parser: ArgumentParser, *, with_model: bool = True) -> None:
     if with_model:
         names = (*MODEL_NAMES, "auto")
         add("--model", choices=names, metavar="NAME", help=f"{', '.join(names)} (multinomial)")
+    add("--tags", action="store_true", default=None, help="the label column holds several tags")
     add("--textbook", action="store_true", help="single words, raw counts, and no tuning")
     add("--alpha", type=float, metavar="X", help="smoothing, added to every count")
     add("--weighting", type=float, metavar="X", help="how much general terms are muted, 0 to 1")
@@ -137,10 +139,9 @@ def asked_settings(options: Namespace) -> dict[str, Any]:
 
 
 def new_classifier(options: Namespace) -> "Classifier":
-    from jpnb.classifier import Classifier
-
-    columns = getattr(options, "text_column", None) or ()
-    return Classifier(**asked_settings(options), text_columns=columns)
+    settings = asked_settings(options)
+    kind = jpnb.Tagger if settings.pop("tags", False) else jpnb.Classifier
+    return kind(**settings, text_columns=getattr(options, "text_column", None) or ())
 
 
 @contextmanager
