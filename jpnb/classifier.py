@@ -17,7 +17,7 @@ from jpnb._estimator import Estimator, RoutesMetadata, accepting_texts_and_label
 from jpnb._utils.arrays import Floats
 from jpnb._utils.files import StrPath, locked
 from jpnb._utils.labels import Label, LabelMatcher, as_label
-from jpnb.counting.batch import Batch, Record
+from jpnb.counting.batch import Batch, Record, encode
 from jpnb.counting.pipeline import (
     LabelledBatch,
     Texts,
@@ -298,7 +298,10 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         -------
         Prediction
         """
-        [prediction] = self.classify_all([text])
+        state = self.state_
+        [item] = as_items([text], state.requested)
+        batch = encode(state.features.analyzer, [item.content], to_count=False)
+        [prediction] = self._answers(state.score(batch), state, [item.id], batch)
         if prediction.refusal:
             raise LimitError(prediction.refusal)
         return prediction
@@ -320,7 +323,7 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         state = self.state_
         for documents in encode_stream(texts, state.features.analyzer, state.requested):
             scored = state.score(documents.batch)
-            answers = self._answers(state, documents, scored)
+            answers = self._answers(scored, state, documents.ids, documents.batch)
             if why:
                 from jpnb.inspection.strongest import strongest_words
 
@@ -329,9 +332,9 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
             yield from answers
 
     def _answers(
-        self, state: ModelState, documents: LabelledBatch, scored: Scored
+        self, scored: Scored, state: ModelState, ids: list[Any], batch: Batch
     ) -> Iterator[Any]:
-        return predictions(state, scored, documents.ids, documents.batch.refusals)
+        return predictions(state, scored, ids, batch.refusals)
 
     @accepting_texts_and_labels
     def predict(self, X: Texts) -> NDArray[Any]:

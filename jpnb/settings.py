@@ -215,6 +215,9 @@ class Parameters(TermParameters):
     text_columns: Sequence[str] = ()
     feature_columns: Sequence[str] = ()
 
+    def but(self, **changes: Any) -> "Settings":
+        return Settings.of(self).but(**changes)
+
 
 @documenting(MODEL_PARAMETERS, TERM_PARAMETERS)
 @dataclass(eq=False, repr=False)

@@ -9,7 +9,8 @@ import numpy as np
 from jpnb._estimator import accepting_texts_and_labels
 from jpnb._utils.labels import Label, parse_tags
 from jpnb.classifier import Classifier, several
-from jpnb.counting.pipeline import LabelledBatch, Texts, column
+from jpnb.counting.batch import Batch
+from jpnb.counting.pipeline import Texts, column
 from jpnb.errors import JpnbError
 from jpnb.scoring.state import ModelState, Scored
 from jpnb.scoring.tag_state import TagPrediction, TagState, tag_predictions
@@ -64,9 +65,9 @@ class Tagger(Classifier):
         return super().learn(texts, [label] if is_one else label)
 
     def _answers(
-        self, state: ModelState, documents: LabelledBatch, scored: Scored
+        self, scored: Scored, state: ModelState, ids: list[Any], batch: Batch
     ) -> Iterator[TagPrediction]:
-        return tag_predictions(state, scored, documents.ids, documents.batch.refusals)
+        return tag_predictions(state, scored, ids, batch.refusals)
 
     @accepting_texts_and_labels
     def predict(self, X: Texts) -> list[list[str]]:  # type: ignore[override]
@@ -80,8 +81,8 @@ class Tagger(Classifier):
         state = self._fitted()
         return [
             answer.tags
-            for documents in self._accepted(X, state)
-            for answer in self._answers(state, documents, state.score(documents.batch))
+            for batch, ids, *_ in self._accepted(X, state)
+            for answer in self._answers(state.score(batch), state, ids, batch)
         ]
 
     @accepting_texts_and_labels
@@ -125,7 +126,8 @@ class Tagger(Classifier):
         """
         from jpnb.inspection.explanation import explain
 
-        state, answer = self._fitted_tags(), self.classify(text)
+        answer: Any = self.classify(text)
+        state = self._fitted_tags()
         one_tag = state.for_tag(answer.top(1)[0][0] if tag is None else tag)
         tag = one_tag.labels[0]
         explanation = explain(one_tag, self._content(text), label=tag)

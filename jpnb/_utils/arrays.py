@@ -15,10 +15,15 @@ Mask = NDArray[np.bool_]
 
 # Work on a large matrix is several times as fast in pieces whose temporaries stay in the cache.
 ENTRIES_IN_CACHE = 1 << 18
+# Below this, NumPy's cost for each call outweighs that of sorting.
+FEW_KEYS = 500
 
 
 def group(keys: Ints) -> tuple[Ints, Ints]:
     """The stable order of non-negative `keys`, and where each run of equal keys starts in it."""
+    if len(keys) < FEW_KEYS:
+        order = keys.argsort(kind="stable")
+        return order, run_starts(keys.take(order))
     # Sorting is eight times as fast as argsort, so each key carries its place in its low bits.
     place_bits = len(keys).bit_length()
     excess = max(int(keys.max(initial=0)).bit_length() + place_bits - 63, 0)

@@ -4,13 +4,14 @@ import math
 import unicodedata
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from jpnb._utils.arrays import Floats, Ints
-from jpnb._utils.labels import label_text
+from jpnb._utils.labels import Label, label_text
 from jpnb.evidence.base import Examples, Finding, Group, HeldOut, Json, Tuned
 from jpnb.settings import Settings
 
@@ -21,8 +22,9 @@ MOST_BANDS, DOCUMENTS_IN_BAND = 10, 25
 SHRINKAGE = 8.0
 # Columns partly repeat what the words say, so each counts for less until tuning knows better.
 DEFAULT_WEIGHT, WEIGHT_PENALTY = 0.7, 2.0
-# A column gives the label away if it alone gets this share of the other documents right.
-GIVEAWAY_ACCURACY, FEWEST_TO_GIVE_AWAY = 0.98, 20
+# A column gives a label away if it alone finds this share of the label's documents, and removes
+# this share of the false alarms of guessing the label blindly.
+GIVEAWAY_SHARE, FEWEST_TO_GIVE_AWAY, GIVEAWAY_BANDS = 0.9, 10, 40
 
 
 def number_in(value: str) -> float | None:
@@ -48,14 +50,14 @@ def key_of(value: str, edges: list[float]) -> str:
     return f"[{low or '-∞'}, {high or '∞'})"
 
 
-def band_edges(values: list[str]) -> list[float]:
+def band_edges(values: list[str], most_bands: int) -> list[float]:
     """Return where the bands of a numeric column start, or nothing for a column of categories."""
     filled = Counter(filter(None, values))
     read = {value: number_in(key_of(value, [])) for value in filled}
     numbers = [number for value in filled.elements() if (number := read[value]) is not None]
     if len(set(numbers)) <= MOST_CATEGORIES or len(numbers) < NUMERIC_SHARE * filled.total():
         return []
-    bands = min(max(len(numbers) // DOCUMENTS_IN_BAND, 2), MOST_BANDS)
+    bands = min(max(len(numbers) // DOCUMENTS_IN_BAND, 2), most_bands)
     edges = np.quantile(numbers, np.arange(1, bands) / bands, method="higher")
     return sorted({*edges.tolist()} - {min(numbers)} or {sorted(set(numbers))[1]})
 
@@ -63,10 +65,10 @@ def band_edges(values: list[str]) -> list[float]:
 class Column:
     """One column's value in each example, as a number. An empty cell is 0."""
 
-    def __init__(self, examples: Examples, place: int) -> None:
+    def __init__(self, examples: Examples, place: int, most_bands: int = MOST_BANDS) -> None:
         values = [facts[place] if facts else "" for facts in examples.facts]
-        self.edges, self.codes = band_edges(values), examples.codes
-        self.shape = len(examples.labels)
+        self.edges, self.codes = band_edges(values, most_bands), examples.codes
+        self.labels = len(examples.labels)
         keys = {value: key_of(value, self.edges) for value in set(values)}
         self.keys = sorted({"", *keys.values()})
         number_of = {key: number for number, key in enumerate(self.keys)}
@@ -95,13 +97,42 @@ class Column:
         for fold in np.unique(held_out.folds):
             inside = (held_out.folds == fold).nonzero()[0]
             others = np.delete(np.arange(len(self.codes)), held_out.places[inside])
-            counts, shares = self.counts(others), label_shares(self.codes[others], self.shape)
+            counts, shares = self.counts(others), label_shares(self.codes[others], self.labels)
             numbers = self.numbers[held_out.places[inside]]
             for number in set(numbers.tolist()) - {0}:
                 if counts[number].total() > 1:
                     lift = log_lift(list(counts[number].items()), shares)
                     evidence[:, inside[numbers == number]] = lift[:, None]
         return evidence
+
+
+class Giveaway(NamedTuple):
+    column: str
+    labels: list[Label]
+    accuracy_alone: float
+
+
+def giveaways(examples: Examples, names: Sequence[str]) -> Iterator[Giveaway]:
+    """Yield the columns that tell some labels by themselves, as a note written afterwards does."""
+    codes, count = examples.codes, len(examples.labels)
+    sizes = np.bincount(codes, minlength=count)
+    for place, name in enumerate(names):
+        column = Column(examples, place, GIVEAWAY_BANDS)
+        best = np.full(len(column.keys), sizes.argmax())
+        for number, counts in column.counts().items():
+            [(code, documents)] = counts.most_common(1)
+            if documents > 1:
+                best[number] = code
+        guesses = best.take(column.numbers)
+        hits = np.bincount(codes[guesses == codes], minlength=count)
+        guessed = np.bincount(guesses, minlength=count)
+        is_told = (
+            (hits >= np.maximum(GIVEAWAY_SHARE * sizes, FEWEST_TO_GIVE_AWAY))
+            & (guessed - hits <= (1 - GIVEAWAY_SHARE) * (1 - sizes / len(codes)) * guessed)
+            & (len(codes) - sizes >= FEWEST_TO_GIVE_AWAY)
+        )
+        if told := [examples.labels[code] for code in is_told.nonzero()[0]]:
+            yield Giveaway(name, told, float(hits.sum() / len(codes)))
 
 
 def label_shares(codes: Ints, labels: int) -> Floats:
@@ -187,19 +218,6 @@ class Columns(Group):
                 counts = np.zeros(len(self.labels), dtype=np.int64)
                 counts[[code for code, _ in cells]] = [count for _, count in cells]
                 yield f"{name}={key}", counts
-
-    def giveaways(self, documents: Ints) -> list[str]:
-        """Return the columns that alone tell the label, far better than always guessing one."""
-        names = []
-        for name, table in zip(self.settings.feature_columns, self.tables["columns"], strict=True):
-            right = sum(max(count for _, count in cells) for cells in table["values"].values())
-            enough = max(GIVEAWAY_ACCURACY * documents.sum(), FEWEST_TO_GIVE_AWAY)
-            if (
-                right >= enough
-                and documents.sum() - right < (documents.sum() - documents.max()) / 4
-            ):
-                names.append(name)
-        return names
 
     def is_sound(self) -> bool:
         shares, names = np.array(self.tables["shares"]), self.settings.feature_columns

@@ -11,6 +11,7 @@ from jpnb._utils.arrays import Floats, run_starts
 from jpnb._utils.labels import Label, require_label
 from jpnb.counting.batch import Record, encode
 from jpnb.errors import JpnbError, LimitError
+from jpnb.models.lookup import look_up
 from jpnb.scoring.prediction import Prediction, predictions
 from jpnb.scoring.state import ModelState
 from jpnb.text.analyzer import Analyzer
@@ -215,7 +216,7 @@ def explain(
         )
         for group, finding in scored.findings.get(0, [])
     ]
-    for block in model.blocks(scored.lookup):
+    for block in model.blocks(look_up(batch, state.counts, state.reasons)):
         [(evidence, _)] = model.evidence(block)
         contributions = lead(model.contributions(evidence, totals)) * factor
         df = block.terms.dense(block.terms.df)[[ours, theirs]]

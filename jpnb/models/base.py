@@ -100,13 +100,17 @@ class Model(ABC):
     def blocks(self, lookup: Lookup) -> Iterator[Lookup]:
         return lookup.blocks(self.rows(lookup.terms))
 
+    def final_weights(self, terms: Counts) -> Floats:
+        """Return `weights` with each term's emphasis."""
+        weights = self.weights(terms)
+        if self.settings.weighting:
+            weights *= self.emphasis(terms)
+        # With each term's weights side by side, gathering them is up to six times as fast.
+        return np.asfortranarray(weights)
+
     def evidence(self, lookup: Lookup) -> Iterator[tuple[Floats, Ints]]:
         """Some documents at a time: what each entry adds, and the bounds of their entries."""
-        weights = self.weights(lookup.terms)
-        if self.settings.weighting:
-            weights *= self.emphasis(lookup.terms)
-        # With each term's weights side by side, gathering them is up to six times as fast.
-        weights = np.asfortranarray(weights)
+        weights = self.final_weights(lookup.terms) if lookup.weights is None else lookup.weights
         for documents in lookup.documents.slices(MOST_EVIDENCE // len(weights) + 1):
             yield self.entries(weights, documents), documents.bounds
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jpnb._utils.arrays import Ints, Mask, Matrix, locate
+from jpnb._utils.arrays import Floats, Ints, Mask, Matrix, locate
 from jpnb.counting.batch import Batch
 from jpnb.counting.counts import Counts
 from jpnb.text.terms import TOP_BIT
@@ -20,6 +20,8 @@ class Lookup(NamedTuple):
 
     terms: Counts
     documents: Matrix
+    weights: Floats | None = None
+    """The model's weights for `terms`, if they are known already."""
 
     def has_word(self) -> Mask:
         """Which documents have a known term other than runs of characters, which sort last."""
@@ -32,7 +34,7 @@ class Lookup(NamedTuple):
     def blocks(self, rows: int) -> Iterator["Lookup"]:
         """Yield some terms at a time, for a model that has this many weights for each term."""
         count = len(self.terms) * rows // MOST_WEIGHTS + 1
-        if count == 1:
+        if count == 1 or self.weights is not None:
             yield self
             return
         for places in np.array_split(np.arange(len(self.terms)), count):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -30,9 +31,7 @@ class Calibration:
 
     def offsets(self, labels: Sequence[Label], length: Floats) -> Floats:
         """The bias corrects the evidence, and so fades with it."""
-        bias = dict(self.bias)
-        fading = np.minimum(length / self.shortest, 1)
-        return np.array([[bias.get(label, 0.0)] for label in labels]) * fading
+        return bias_column(self.bias, tuple(labels)) * np.minimum(length / self.shortest, 1)
 
     def logits(
         self, statistic: Floats, length: Floats, labels: Sequence[Label], log_prior: Floats
@@ -45,6 +44,12 @@ CAUTIOUS = dict.fromkeys(MODEL_NAMES, Calibration(scale=1.0, power=0.5)) | {
     "nbsvm": Calibration(scale=1.5, power=0.0),
     FEW_LABELS_MODEL: Calibration(scale=1.0, power=0.0),
 }
+
+
+@lru_cache(maxsize=16)
+def bias_column(bias: tuple[tuple[Label, float], ...], labels: tuple[Label, ...]) -> Floats:
+    by_label = dict(bias)
+    return np.array([[by_label.get(label, 0.0)] for label in labels])
 
 
 def log_softmax(logits: Floats) -> Floats:

@@ -18,7 +18,6 @@ from jpnb.evidence import GROUP_NAMES, group_class
 from jpnb.evidence.base import Finding, Group, Json
 from jpnb.models import class_for
 from jpnb.models.base import Model, Totals
-from jpnb.models.lookup import Lookup, look_up
 from jpnb.scoring.calibration import CAUTIOUS, Calibration, log_softmax
 from jpnb.scoring.defaults import Fallback, Tuning, resolve
 from jpnb.scoring.features import FeatureSpec
@@ -31,6 +30,7 @@ from jpnb.scoring.thresholds import (
     spam_mask,
     thresholds_for,
 )
+from jpnb.scoring.weight_cache import WeightCache
 from jpnb.settings import Settings
 from jpnb.vocabulary.selection import Reason, kept_places
 
@@ -52,7 +52,6 @@ class History(NamedTuple):
 
 
 class Scored(NamedTuple):
-    lookup: Lookup
     totals: Totals
     log_probabilities: Floats
     """A row for each document."""
@@ -235,17 +234,21 @@ class ModelState:
             )
         return self.loaded_groups[name]
 
+    @cached_property
+    def weight_cache(self) -> WeightCache:
+        return WeightCache(self.model, self.counts, self.reasons)
+
     def score(self, batch: Batch) -> Scored:
-        lookup = look_up(batch, self.counts, self.reasons)
         if len(self.labels) < 2:
             certain, none = np.zeros((len(batch), len(self.labels))), np.zeros(len(batch))
-            return Scored(lookup, Totals(certain.T, none), certain, none > 0, {})
+            return Scored(Totals(certain.T, none), certain, none > 0, {})
+        lookup = self.weight_cache.look_up(batch)
         totals = self.model.totals(lookup)
         logits, has_evidence = self.word_logits(totals), lookup.has_word()
         findings = self.add_findings(batch, logits) if batch.contexts else {}
         for row, found in findings.items():
             has_evidence[row] |= any(finding.logits.any() for _, finding in found)
-        return Scored(lookup, totals, log_softmax(logits).T, has_evidence, findings)
+        return Scored(totals, log_softmax(logits).T, has_evidence, findings)
 
     def word_logits(self, totals: Totals) -> Floats:
         if self.calibration is None:
@@ -271,11 +274,11 @@ class ModelState:
         passages = [each for context in batch.contexts for each in context.passages.values()]
         if not passages:
             return np.empty((len(self.labels), 0))
-        lookup = look_up(Batch.of_passages(passages), self.counts, self.reasons)
+        lookup = self.weight_cache.look_up(Batch.of_passages(passages))
         return self.word_logits(self.model.totals(lookup))
 
     def log_scores(self, batch: Batch) -> Floats:
-        totals = self.model.totals(look_up(batch, self.counts, self.reasons))
+        totals = self.model.totals(self.weight_cache.look_up(batch))
         return self.model.log_scores(totals, self.log_prior).T
 
     def unsure(self, probabilities: Floats, has_evidence: Mask) -> Mask:

@@ -11,7 +11,6 @@ from jpnb._utils.arrays import Floats
 from jpnb._utils.labels import Label, require_label
 from jpnb.counting.batch import Batch
 from jpnb.counting.counts import Counts
-from jpnb.models.lookup import look_up
 from jpnb.models.tags import OneTag, TagSets, tag_sets
 from jpnb.scoring.state import ModelState, Scored
 from jpnb.scoring.thresholds import by_known_label
@@ -85,10 +84,10 @@ class TagState(ModelState):
     def score(self, batch: Batch) -> Scored:
         if not self.classes:
             return super().score(batch)._replace(log_probabilities=np.empty((len(batch), 0)))
-        lookup = look_up(batch, self.counts, self.reasons)
+        lookup = self.weight_cache.look_up(batch)
         totals = self.model.totals(lookup)
         log_odds = self.model.statistic(totals)[:-1]
-        return Scored(lookup, totals, -np.logaddexp(0, -log_odds).T, lookup.has_word(), {})
+        return Scored(totals, -np.logaddexp(0, -log_odds).T, lookup.has_word(), {})
 
     def for_tag(self, name: Label) -> ModelState:
         """Return a model of two labels, the tag and "not" the tag, that gives the same log-odds."""

@@ -4,7 +4,6 @@ import math
 import warnings
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -25,6 +24,7 @@ from jpnb.settings import Settings
 from jpnb.text.terms import TOP_BIT
 from jpnb.training.intake import Intake
 from jpnb.training.refit import keyword_labels, refit
+from jpnb.training.verdicts import examples_by_group
 from jpnb.vocabulary.selection import Reason
 
 # A model that cannot learn keeps its documents only to be adjusted, and only if they are few.
@@ -76,7 +76,7 @@ def train(
     state = refit(state, tune_now=True, choose_kind=True)
     state.require_vocabulary()
     if "columns" in state.tables:
-        warn_of_giveaways(state)
+        warn_of_giveaways(state, ledger)
     return (
         with_bounded_sample(state)
         if needs_documents and not (has_few_labels or requested.tags)
@@ -84,13 +84,14 @@ def train(
     )
 
 
-def warn_of_giveaways(state: ModelState) -> None:
-    columns: Any = state.group("columns")
-    documents = np.bincount(state.require_ledger("be trained").codes)
-    for name in columns.giveaways(documents):
+def warn_of_giveaways(state: ModelState, ledger: Ledger) -> None:
+    from jpnb.evidence.columns import giveaways
+
+    examples = dict(examples_by_group(state.requested, state.labels, ledger))["columns"]
+    for name, labels, _ in giveaways(examples, state.requested.feature_columns):
         warnings.warn(
-            f"The column {name} gives the label away. If it is filled in only once the label is "
-            "known, leave it out: the model would fail on new documents.",
+            f"The column {name} gives the label away ({', '.join(map(str, labels)):.200}). If it "
+            "is filled in only once the label is known, leave it out: new documents will lack it.",
             JpnbWarning,
             stacklevel=4,
         )
