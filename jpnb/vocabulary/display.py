@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from jpnb._utils.arrays import Floats, Ints, Mask
 from jpnb.counting.counts import Counts
 from jpnb.text.terms import KINDS, NO_WORD, spell, told_apart
-from jpnb.text.words import Word
-from jpnb.vocabulary.grammar import ENDINGS, FILLERS, Role, WordTable
+from jpnb.text.words import NUMBER, Word
+from jpnb.vocabulary.grammar import ENDINGS, FILLERS, FREE_STEMS, Role, WordTable, dictionary_form
 from jpnb.vocabulary.selection import WordLists
 from jpnb.vocabulary.usual_phrases import UsualPhrases
 
@@ -56,7 +56,8 @@ class Glossary:
 
     def usual_among(self, places: Ints, tf: Ints | Floats) -> UsualPhrases:
         """Return the phrases of the documents that hold these words and pairs this often."""
-        return UsualPhrases(self.counts.take(places), tf.astype(float), self.forms)
+        counts = self.counts.take(places)
+        return UsualPhrases(counts, tf.astype(float), self.forms, self.lists.containing)
 
     def phrases(self, places: Ints) -> list[str]:
         """Return the whole word or phrase that each term usually stands in."""
@@ -100,6 +101,8 @@ class Glossary:
 
 def names_of(words: list[Word]) -> tuple[str, ...]:
     if len(words) == 1:
-        return spell(words), words[0].lemma, words[0].pos
+        [word] = words
+        whole = word if word.surface.endswith(FREE_STEMS) else dictionary_form(word)
+        return NUMBER if word.lemma == NUMBER else whole.surface, word.lemma, word.pos
     first, second = words
     return spell(words), f"{first.lemma}|{second.lemma}", f"{first.pos}|{second.pos}"

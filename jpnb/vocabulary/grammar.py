@@ -54,6 +54,8 @@ HIRAGANA = re.compile(r"[ぁ-ゖ]+")
 LIGHT_VERBS = {"為る": "する", "出来る": "できる", "致す": "いたす", "為さる": "なさる"}
 # These auxiliaries turn a word's meaning: 売れ|ない, 買い|たい.
 TURNING = frozenset(("ない", "無い", "ず", "たい"))
+# A stem with one of these endings can also be a noun or an adverb: 当たり, 引き続き.
+FREE_STEMS = tuple("きぎちびみり")
 CONJUNCTIVES = frozenset(("て", "ば", "たり", "つつ", "ながら"))
 # In kanji most of these are ordinary verbs: 映画を見る, but 行ってみる.
 DEPENDENT_IN_KANA = frozenset((

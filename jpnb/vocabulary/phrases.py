@@ -1,22 +1,28 @@
 """The whole word or phrase that a term stands in, in a document's own words."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from jpnb._utils.arrays import Ids, Ints, Mask, bounds_of
+from jpnb._utils.arrays import Ids, Ints, Mask, bounds_of, locate
 from jpnb.text.analyzer import Analyzer
+from jpnb.text.clean import clean
 from jpnb.text.offsets import Places
 from jpnb.text.terms import CLOSING_BIT, TOP_BIT
 from jpnb.text.tokenizer import NO_TERM
+from jpnb.vocabulary.containing import pattern_for
 from jpnb.vocabulary.grammar import BONDS, FILLERS, Bond, Role, role_of
 
 # Spam and headlines run nouns together without end.
 MOST_WORDS_ADDED = 7
 OCCURRENCES_COMPARED = 20
 LINK = "リンク"
+ROW_BITS = 32
 BETWEEN_TEXTS = "\n\n"
 
 
@@ -29,6 +35,8 @@ class Phrases:
         Where the text's terms stand.
     text : str
         The text that `places` was made from.
+    stopped : set of str
+        The words of `stop_containing`. A term is not grown into a phrase that has one.
 
     Examples
     --------
@@ -37,8 +45,8 @@ class Phrases:
     ['、', 'インバウンド需要', '冷え込んでいる']
     """
 
-    def __init__(self, places: Places, text: str) -> None:
-        self.places, self.text = places, text
+    def __init__(self, places: Places, text: str, stopped: frozenset[str] = frozenset()) -> None:
+        self.places, self.text, self.stopped = places, text, stopped
         is_word = places.lengths == 1
         # Closing terms repeat words, and np.unique also puts the words in the text's order.
         at, occurrences = np.unique(places.starts[is_word], return_index=True)
@@ -74,15 +82,27 @@ class Phrases:
 
     def around(self, occurrence: int) -> str:
         """Return the phrase around one occurrence."""
-        first, last = self.first[occurrence], self.last[occurrence]
+        first, last = self.first.item(occurrence), self.last.item(occurrence)
         if first > last:
             return self.places.spelling(occurrence)
-        if self.is_link[first]:
+        if self.is_link.item(first):
             # The terms of a link share its span, and the whole address would not say which counted.
             is_run = self.places.lengths[occurrence] < 0
             number = self.numbers[first]
             return self.places.word(number).surface if is_run else self.places.spelling(occurrence)
-        return " ".join(self.text[self.spans[first, 0] : self.spans[last, 1]].split())
+        phrase = " ".join(self.text[self.spans.item(first, 0) : self.spans.item(last, 1)].split())
+        return self.places.spelling(occurrence) if mentions(phrase, self.stopped) else phrase
+
+
+def mentions(phrase: str, words: frozenset[str]) -> bool:
+    """Tell whether a phrase contains one of the words, in the way of `stop_containing`."""
+    return bool(words and finder_of(words)(clean(phrase)))
+
+
+@lru_cache(maxsize=8)
+def finder_of(words: frozenset[str]) -> Callable[[str], object]:
+    cleaned = (clean(word).strip() or word for word in words if word)
+    return re.compile("|".join(map(pattern_for, cleaned))).search
 
 
 def bonds_between(roles: Ints, is_short: Mask, touches: Mask) -> Ints:
@@ -147,7 +167,8 @@ def distinct_phrases(ranked: Iterable[str], count: int | None) -> list[str]:
     for phrase in ranked:
         if len(chosen) == count:
             break
-        if phrase.strip() and not any(phrase in each or each in phrase for each in chosen):
+        is_new = phrase not in chosen and not any(phrase in e or e in phrase for e in chosen)
+        if is_new and phrase.strip():
             chosen.append(phrase)
     return chosen
 
@@ -163,45 +184,86 @@ class DocumentPhrases:
         The documents' counted text.
     wanted : array of term ids, of any shape
         Every term that `of` will be asked about.
+    stopped : set of str
+        As for `Phrases`.
     """
 
-    def __init__(self, analyzer: Analyzer, texts: Sequence[str], wanted: Ids) -> None:
-        self.occurrences: dict[tuple[int, int], tuple[Phrases, int]] = {}
-        wanted = np.unique(without_closing_bit(wanted[wanted != NO_TERM]))
-        for text, places, rows in places_in_texts(analyzer, texts):
-            found = np.isin(places.ids, wanted).nonzero()[0]
-            keys = zip(rows.take(found).tolist(), places.ids.take(found).tolist(), strict=True)
-            # The last occurrence wins, which is the one that a closing term means.
-            values = zip(repeat(Phrases(places, text)), found.tolist())
-            self.occurrences.update(zip(keys, values, strict=True))
+    def __init__(
+        self,
+        analyzer: Analyzer,
+        texts: Sequence[str],
+        wanted: Ids,
+        stopped: frozenset[str] = frozenset(),
+    ) -> None:
+        self.wanted = np.unique(without_closing_bit(wanted[wanted != NO_TERM]))
+        self.phrases: list[Phrases] = []
+        keys, parts, occurrences = ([np.empty(0, dtype=np.intp)] for _ in range(3))
+        for text, places, rows, _ in places_in_texts(analyzer, texts):
+            columns, is_wanted = locate(self.wanted, places.ids)
+            occurrences.append(is_wanted.nonzero()[0])
+            keys.append(columns[is_wanted] << ROW_BITS | rows[is_wanted])
+            parts.append(np.full(len(keys[-1]), len(self.phrases)))
+            self.phrases.append(Phrases(places, text, stopped))
+        # Backwards, so that a search finds the last occurrence: the one that a closing term means.
+        order = np.concatenate(keys)[::-1].argsort(kind="stable")
+        self.keys, self.parts, self.occurrences = (
+            np.concatenate(each)[::-1].take(order) for each in (keys, parts, occurrences)
+        )
 
     def of(self, row: int, ranked: Ids, count: int) -> list[str]:
         """Return up to `count` distinct phrases for terms of one document, in the terms' order."""
-        found = (self.occurrences.get((row, each)) for each in without_closing_bit(ranked).tolist())
-        return distinct_phrases((phrases.around(at) for phrases, at in filter(None, found)), count)
+        return next(self.of_each(np.array([row]), [ranked], count))
+
+    def of_each(self, rows: Ints, ranked: Sequence[Ids], count: int) -> Iterator[list[str]]:
+        """Yield the same for several documents, which is quicker."""
+        sizes = np.array(list(map(len, ranked)))
+        columns, is_wanted = locate(self.wanted, without_closing_bit(np.concatenate(ranked)))
+        at, is_found = locate(self.keys, columns << ROW_BITS | rows.repeat(sizes))
+        is_found &= is_wanted
+        phrases = list(map(self.phrases.__getitem__, self.parts.take(at[is_found]).tolist()))
+        occurrences = self.occurrences.take(at[is_found]).tolist()
+        for start, end in pairwise(bounds_of(is_found).take(bounds_of(sizes)).tolist()):
+            named = map(Phrases.around, phrases[start:end], occurrences[start:end])
+            yield distinct_phrases(named, count)
 
 
 def phrases_by_document(
-    analyzer: Analyzer, texts: Sequence[str], ranked: Sequence[Ids], count: int
+    analyzer: Analyzer,
+    texts: Sequence[str],
+    ranked: Sequence[Ids],
+    count: int,
+    stopped: frozenset[str] = frozenset(),
 ) -> Iterator[list[str]]:
     """Yield up to `count` distinct phrases for each text, from its term ids, the strongest first.
 
     Several terms often stand in one phrase, so rank a few times `count`.
     """
     if len(ranked):
-        phrases = DocumentPhrases(analyzer, texts, np.concatenate(ranked))
-        yield from (phrases.of(row, ids, count) for row, ids in enumerate(ranked))
+        phrases = DocumentPhrases(analyzer, texts, np.concatenate(ranked), stopped)
+        yield from phrases.of_each(np.arange(len(ranked)), ranked, count)
 
 
-def places_in_texts(analyzer: Analyzer, texts: Sequence[str]) -> Iterator[tuple[str, Places, Ints]]:
-    """Yield texts joined into one, its `Places`, and the index of each occurrence's own text."""
+class JoinedTexts(NamedTuple):
+    """Several texts as one, and where its terms stand."""
+
+    text: str
+    places: Places
+    rows: Ints
+    """For each occurrence, the index of its own text."""
+    offsets: Ints
+    """For each occurrence, where its own text starts."""
+
+
+def places_in_texts(analyzer: Analyzer, texts: Sequence[str]) -> Iterator[JoinedTexts]:
+    """Find the terms of many texts."""
     # One pass over all the texts is several times as fast, but only MeCab is sure to part them.
     size = 1 if analyzer.function else max(len(texts), 1)
     for start in range(0, len(texts), size):
         some = texts[start : start + size]
         places = Places(analyzer, joined := BETWEEN_TEXTS.join(some))
         edges = bounds_of(np.array([len(text) + len(BETWEEN_TEXTS) for text in some]))
-        yield joined, places, start + edges.searchsorted(places.spans[:, 0], side="right") - 1
+        rows = edges.searchsorted(places.spans[:, 0], side="right") - 1
+        yield JoinedTexts(joined, places, start + rows, edges.take(rows))
 
 
 def without_closing_bit(ids: Ids) -> Ids:

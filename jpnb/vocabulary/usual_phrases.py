@@ -14,7 +14,17 @@ from jpnb._utils.arrays import Floats, Ids, Ints, Mask, locate
 from jpnb.counting.counts import Counts
 from jpnb.text.terms import NO_WORD, best_of_groups, spell
 from jpnb.text.words import Word
-from jpnb.vocabulary.grammar import BONDS, ENDINGS, FILLERS, Bond, Role, WordTable, dictionary_form
+from jpnb.vocabulary.grammar import (
+    BONDS,
+    ENDINGS,
+    FILLERS,
+    FREE_STEMS,
+    Bond,
+    Role,
+    WordTable,
+    dictionary_form,
+)
+from jpnb.vocabulary.phrases import mentions
 
 # A phrase holds at least this share of its term's occurrences.
 USUAL = 0.6
@@ -25,7 +35,6 @@ AGREEMENT, FEWEST_TO_AGREE = 0.65, 8
 NEEDS_A_WORD_BEFORE = (Role.SUFFIX, Role.DEPENDENT, Role.LIGHT_VERB, *ENDINGS, *FILLERS)
 NEEDS_A_WORD_AFTER = (Role.PREFIX, Role.HYPHEN)
 NONE = -1
-FREE_STEMS = tuple("きぎちびみり")
 
 
 class Direction(NamedTuple):
@@ -62,10 +71,14 @@ class UsualPhrases:
         Each term's occurrences in the documents of interest, such as one label's.
     forms : WordTable
         Of `counts.terms.words`.
+    stopped : set of str
+        The words of `stop_containing`. A term is not grown into a phrase that has one.
     """
 
-    def __init__(self, counts: Counts, tf: Floats, forms: WordTable) -> None:
-        self.counts, self.tf, self.forms = counts, tf, forms
+    def __init__(
+        self, counts: Counts, tf: Floats, forms: WordTable, stopped: frozenset[str]
+    ) -> None:
+        self.counts, self.tf, self.forms, self.stopped = counts, tf, forms, stopped
         self.lemmas, self.roles = forms.lemmas, forms.roles
         first, second = counts.terms.first, counts.terms.second
         is_single = second == NO_WORD
@@ -153,7 +166,11 @@ class UsualPhrases:
         runs = zip(table.tolist(), starts.tolist(), (ends + 1).tolist(), strict=True)
         phrases = [[self.forms.words[each] for each in row[start:end]] for row, start, end in runs]
         is_cut |= np.array(list(map(breaks_off, phrases)), dtype=bool)
-        return Grown(list(map(spell_whole, phrases, tf.tolist())), ~is_cut)
+        names = list(map(spell_whole, phrases, tf.tolist()))
+        for at, name in enumerate(names if self.stopped else ()):
+            if mentions(name, self.stopped):
+                names[at] = self.counts.terms.spelling(places[at])
+        return Grown(names, ~is_cut)
 
     def without_fillers(self, places: Ints) -> tuple[Ints, Ints]:
         """Return each term's first and second word, less a particle or a mark beside a word."""
@@ -172,7 +189,8 @@ class UsualPhrases:
         `links` holds the link at that end of each, and `proven` its fewest possible occurrences.
         """
         direction = self.rightward if step > 0 else self.leftward
-        rows, term_ends = (tf > 0).nonzero()[0], ends.copy()
+        is_sign = self.roles.take(table[np.arange(len(table)), ends]) == Role.HYPHEN
+        rows, term_ends = ((tf > 0) & ~(is_sign & (links == NONE))).nonzero()[0], ends.copy()
         links = links.take(rows)
         for _ in range(MOST_WORDS_ADDED):
             lemmas = self.lemmas.take(table[rows, ends[rows]])

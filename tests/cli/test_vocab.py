@@ -37,7 +37,7 @@ def test_a_model_and_its_corpus_give_examples(mail_model, tmp_path):
     page = tmp_path / "words.html"
     for sources in ([], [SAMPLE]):
         assert main(["vocab", str(mail_model), *sources, "-o", str(page)]) == 0
-        assert ('"examples":{}' not in page.read_text("utf-8")) == bool(sources)
+        assert ('"examples":""' not in page.read_text("utf-8")) == bool(sources)
 
 
 def test_labels_stay_text(capsys, tmp_path):

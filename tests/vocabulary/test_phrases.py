@@ -62,3 +62,9 @@ def test_each_document_of_a_batch_gets_its_own_words(analyzer):
     ranked = [encode(analyzer, [text]).terms.ids for text in texts]
     found = phrases_by_document(analyzer, texts, ranked, 3)
     assert list(found) == [["有効求人倍率"], [], ["求人広告"]]
+
+
+def test_a_stopped_word_does_not_come_back_in_a_phrase():
+    texts = ["新型コロナ"]
+    ids = encode(EVERY_KIND, ["新型"]).terms.ids
+    assert next(phrases_by_document(EVERY_KIND, texts, [ids], 1, frozenset(["コロナ"]))) == ["新型"]

@@ -1,103 +1,88 @@
-"""Find out how small the vocabulary can be, and which words the rules should or should not drop.
+"""Find out how small the vocabulary can be, and get word lists to edit and train with.
 
 examples:
   jpnb prune inquiries.xlsx
   jpnb prune news/ -o pruning.html --lang ja
   jpnb prune spam=Junk.mbox ham=Inbox.mbox --export-stopwords general.txt
+  jpnb prune survey.csv --export-user-dict compounds.txt --export-synonyms synonyms.txt
 """
 
-import os
-import shlex
-import subprocess
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from jpnb.cli import UsageError
 from jpnb.cli.options.inputs import add_sources, reading, refuse_to_overwrite_input
 from jpnb.cli.options.reports import add_report_options, check_report_output
 from jpnb.cli.options.settings import add_settings, new_classifier, working
+from jpnb.cli.options.train_command import train_command
 from jpnb.cli.output import counted, print_json, print_table
 from jpnb.cli.terminal import notice, say
-from jpnb.settings import Settings
 
 if TYPE_CHECKING:
     from jpnb.reports.pruning import PruningReport
 
 MODEL_FILE = "pruned.jpnb"
-WORDS_SHOWN = 12
+WORDS_SHOWN, SUGGESTIONS_SHOWN = 12, 8
+# What --export-NAME saves, for the option --NAME.
+LISTS = {
+    "stopwords": "the frequent words that separate nothing",
+    "user-dict": "the compounds to keep whole",
+    "synonyms": "the spellings to merge",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_sources(parser, labelled=True)
     add_report_options(parser)
     parser.add_argument("--folds", type=int, default=5, metavar="N", help="how many folds (5)")
-    parser.add_argument(
-        "--export-stopwords",
-        metavar="FILE.txt",
-        type=Path,
-        help="save the frequent words that separate nothing, for --stopwords",
-    )
+    for name, what in LISTS.items():
+        parser.add_argument(
+            f"--export-{name}", metavar="FILE.txt", type=Path, help=f"save {what}, for --{name}"
+        )
     add_settings(parser)
 
 
 def run(options: Namespace) -> None:
     from jpnb.evaluation.pruning.curves import MODELS
-    from jpnb.reports.pruning import check_stopword_name, prune
+    from jpnb.reports.pruning import prune
 
     check_report_output(options)
-    if options.export_stopwords:
-        refuse_to_overwrite_input(options.export_stopwords, options)
-        check_stopword_name(options.export_stopwords)
+    check_exports(options)
     with (
         working(new_classifier(options), options) as classifier,
         reading(options, "Pruning", classifier, labelled=True) as documents,
     ):
         models = options.model or MODELS
         report = prune(documents, classifier=classifier, models=models, folds=options.folds)
-    command = train_command(options, report.settings)
+    command = partial(train_command, options, model_file=MODEL_FILE)
     if options.format == "json":
         print_json(report.to_dict(command))
     else:
-        print_summary(report, command)
-    if options.output:
-        report.save(options.output, lang=options.lang, command=command)
-        notice(f"Saved {options.output}")
-    if options.export_stopwords:
-        report.save_stopwords(options.export_stopwords)
-        notice(f"Saved {options.export_stopwords}")
+        print_summary(report, command(report.settings))
+    for path, save in (
+        (options.output, partial(report.save, lang=options.lang, command=command)),
+        (options.export_stopwords, report.save_stopwords),
+        (options.export_user_dict, report.save_user_dict),
+        (options.export_synonyms, report.save_synonyms),
+    ):
+        if path:
+            save(path)
+            notice(f"Saved {path}")
 
 
-def train_command(options: Namespace, recommended: dict[str, Any]) -> str:
-    """The user's own options, and the recommended ones on top."""
-    given = vars(options) | recommended | {"textbook": options.textbook or None}
-    names = ("text_column", "label_column", "textbook", *(each.name for each in fields(Settings)))
-    words = ["jpnb", "train", *options.sources, "-o", MODEL_FILE]
-    for name in (*names, "scheduler"):
-        value = given.get(name)
-        for each in value if isinstance(value, list) else [value]:
-            words += option_words(name, each)
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+def check_exports(options: Namespace) -> None:
+    """Call this before the work, so that a bad name does not waste it."""
+    from jpnb.reports.pruning import check_list_name
 
-
-def option_words(name: str, value: Any) -> Iterator[str]:
-    flag = "threshold" if name == "thresholds" else name.replace("_", "-")
-    if isinstance(value, bool):
-        yield f"--{flag}" if value else f"--no-{flag}"
-    elif value is not None:
-        text = option_text(value)
-        yield from [f"--{flag}={text}"] if text.startswith("-") else [f"--{flag}", text]
-
-
-def option_text(value: Any) -> str:
-    if isinstance(value, dict):
-        return ",".join(map(option_text, value.items()))
-    if isinstance(value, tuple):
-        return "=".join(str(part) for part in value if part != "")
-    # A file that is named like a built-in list must stay a file.
-    is_bare = isinstance(value, Path) and len(value.parts) == 1 and not value.suffix
-    return f".{os.sep}{value}" if is_bare else str(value)
+    named = options.export_stopwords, options.export_user_dict, options.export_synonyms
+    paths = list(filter(None, named))
+    for path in paths:
+        refuse_to_overwrite_input(path, options)
+        check_list_name(path)
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise UsageError("Two lists would be saved in one file. Give each a name of its own.")
 
 
 def print_summary(report: "PruningReport", command: str) -> None:
@@ -117,6 +102,7 @@ def print_summary(report: "PruningReport", command: str) -> None:
     ):
         say(f"{title} ({len(words):,}): {' '.join(words[:WORDS_SHOWN]) or 'none'}")
     say()
+    print_suggestions(report)
     if not report.is_reliable:
         say("With so few documents these figures are mostly noise. Add more before you prune.")
     for title, row in (("Best", report.best), ("Recommended", report.recommended)):
@@ -126,8 +112,23 @@ def print_summary(report: "PruningReport", command: str) -> None:
     say(f"  jpnb adjust {MODEL_FILE} --scoring-only -o small.jpnb")
 
 
+def print_suggestions(report: "PruningReport") -> None:
+    compounds, spellings = report.compounds, report.spellings
+    say(f"Compounds to keep whole ({len(compounds):,}; --export-user-dict saves them)")
+    if len(compounds):
+        rows = compounds[["term", "total_df", "example"]][:SUGGESTIONS_SHOWN].values.tolist()
+        print_table(("compound", "documents", "example"), rows, indent=2)
+    say()
+    say(f"Spellings to merge ({len(spellings):,}; --export-synonyms saves them)")
+    if len(spellings):
+        columns = ["term", "total_df", "other", "other_df", "other_example"]
+        rows = spellings[columns][:SUGGESTIONS_SHOWN].values.tolist()
+        print_table(("word", "documents", "also written", "documents", "example"), rows, indent=2)
+    say()
+
+
 def print_curve(report: "PruningReport", curve: str, column: str) -> None:
-    """The models side by side, each with its vocabulary's size."""
+    """Print the models side by side, each with its vocabulary's size."""
     table = report.curves[report.curves.curve == curve]
     models = list(dict.fromkeys(table.model))
     cells: dict[int | None, dict[str, tuple[int, str]]] = {}

@@ -1,7 +1,7 @@
 """List the words that tell the labels apart, with their log-odds and counts.
 
-Give a model, labelled documents, or a model and then its documents. With documents, the page has
-example sentences.
+Give a model, labelled documents, or a model and then its documents. With documents, the page and
+--lookup have example sentences.
 
 examples:
   jpnb vocab news.jpnb
@@ -22,10 +22,12 @@ from jpnb.cli.options.reports import add_report_options, check_report_output
 from jpnb.cli.options.settings import add_settings, asked_settings, new_classifier, working
 from jpnb.cli.output import counted, print_rows, print_table
 from jpnb.cli.terminal import notice, say
+from jpnb.inspection.examples import TokenizedCorpus
 from jpnb.inspection.log_odds import COLUMNS
 from jpnb.persistence.container import is_model
 from jpnb.reports.vocabulary import TOP, Finding, VocabularyReport, record
-from jpnb.settings import RANGES, check_range
+from jpnb.scoring.features import FeatureSpec
+from jpnb.settings import RANGES, Settings, check_range
 from jpnb.vocabulary.measures import PRIOR_STRENGTH
 
 if TYPE_CHECKING:
@@ -71,26 +73,30 @@ def run(options: Namespace) -> None:
         print_rows(COLUMNS, report.rows(), options.format)
 
 
-def prepare(options: Namespace) -> tuple["Classifier", list[Any]]:
-    """The model, and the documents if a page will quote them."""
-    is_page = options.output and options.output.suffix.lower() == ".html"
+def prepare(options: Namespace) -> tuple["Classifier", Any]:
+    """Return the model, and the documents if the report will quote them."""
+    quotes = options.lookup or (options.output and options.output.suffix.lower() == ".html")
     if options.model_file:
         classifier = jpnb.load(options.model_file)
         if changes := asked_settings(options):
             classifier.set_params(**changes)
-        if options.sources and is_page:
+        if options.sources and quotes:
             with reading(options, "Reading", classifier, labelled=True) as documents:
                 return classifier, list(documents)
         if options.sources:
-            notice("The counts are the model's. Documents only give a page (-o x.html) examples.")
-        return classifier, []
+            notice(
+                "The counts are the model's. Documents only give examples, to a page or --lookup."
+            )
+        return classifier, None
     with (
         working(new_classifier(options), options) as classifier,
         reading(options, "Counting", classifier, labelled=True) as documents,
     ):
-        quoted = list(documents) if is_page else []
-        classifier.fit(quoted or documents)
-    return classifier, quoted
+        if not quotes:
+            return classifier.fit(documents), None
+        settings = Settings.of(classifier)
+        corpus = TokenizedCorpus.of(documents, None, FeatureSpec.of(settings).analyzer, settings)
+        return classifier.fit(corpus.batch, corpus.labels), corpus
 
 
 def print_lists(report: VocabularyReport, rival: str) -> None:
@@ -107,18 +113,22 @@ def print_findings(findings: list[Finding], form: str) -> None:
     if form != "table":
         rows = (
             [*map(({"term": term} | row).get, COLUMNS), status]
-            for term, status, records in findings
+            for term, status, records, _ in findings
             for row in records or [{}]
         )
         print_rows((*COLUMNS, "status"), rows, form)
         return
-    for term, status, records in findings:
+    for term, status, records, examples in findings:
         if not records:
             say(f"{term}: {status}")
             continue
         first = records[0]
         documents = counted(first["df"] + first["other_df"], "document")
         say(f"{term} ({first['lemma']} {first['pos']}), in {documents}: {status}")
+        if first["phrase"] != term:
+            say(f"  usually in {first['phrase']}")
+        for example in examples:
+            say(f"  「{example}」")
         print_estimates("label", records)
 
 

@@ -1,16 +1,13 @@
 """How small a vocabulary can be before accuracy suffers."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from jpnb._utils.labels import Label
-from jpnb.counting.pipeline import Texts
+from jpnb._utils.arrays import Ints
 from jpnb.errors import JpnbError
 from jpnb.evaluation.pruning.grid import Sweeper, Trial
-from jpnb.evaluation.pruning.word_audit import Audit
 from jpnb.models import model_class
 from jpnb.scoring.defaults import cautious_values, resolve
 from jpnb.settings import Settings
@@ -29,72 +26,38 @@ class Point(NamedTuple):
     """What differs from the user's settings, with nothing left to tuning."""
 
 
-@dataclass(frozen=True, repr=False)
-class Pruning:
-    labels: dict[Label, int]
-    """The documents of each label."""
-    folds: int
-    is_reliable: bool
-    """False if the corpus is so small that the curves are mostly noise."""
-    rank_by: str
-    curves: pd.DataFrame
-    """A row for each model and vocabulary that was tried."""
-    settings: dict[str, Any]
-    """The recommendation, as keyword arguments to put on top of your own."""
-    funnel: pd.DataFrame
-    """What each rule removes under the recommendation."""
-    general_words: pd.DataFrame
-    telling_stopwords: pd.DataFrame
-    doubtful_words: pd.DataFrame
+class Curves(NamedTuple):
+    """Each model and vocabulary that was tried. The lists have a value for each row of `table`."""
 
-    @property
-    def best(self) -> dict[str, Any]:
-        return self.curves[self.curves.best].to_dict("records")[0]
-
-    @property
-    def recommended(self) -> dict[str, Any]:
-        """The smallest vocabulary within one standard error of the best."""
-        return self.curves[self.curves.recommended].to_dict("records")[0]
+    table: pd.DataFrame
+    settings: list[dict[str, Any]]
+    reasons: list[Ints]
+    """What becomes of each of the corpus's terms."""
 
 
-def study_pruning(
-    texts: Texts,
-    labels: Iterable[Label] | None,
-    requested: Settings,
-    models: Iterable[str],
-    folds: int,
-) -> Pruning:
-    entrants = [requested.but(model=name) for name in dict.fromkeys(models)]
-    if not entrants or any(
-        each.model == "auto" or model_class(each.model).needs_documents for each in entrants
+def models_to_try(requested: Settings, models: Iterable[str]) -> list[Settings]:
+    """Return the user's settings with each model in turn."""
+    candidates = [requested.but(model=name) for name in dict.fromkeys(models)]
+    if not candidates or any(
+        each.model == "auto" or model_class(each.model).needs_documents for each in candidates
     ):
         raise JpnbError(f"Pruning needs a model of counts. Name one, such as {MODELS[0]}.")
-    sweeper = Sweeper(entrants[0], texts, labels, folds)
-    points = [point for entrant in entrants for point in plan(sweeper, entrant)]
-    if not points:
+    return candidates
+
+
+def trace_curves(sweeper: Sweeper, models: list[Settings]) -> Curves:
+    """Cross-validate each model under a range of cutoffs, and under a range of caps."""
+    planned = [(point, model) for model in models for point in plan(sweeper, model)]
+    if not planned:
         raise JpnbError("The vocabulary is empty before any pruning. Relax the rules, or add text.")
-    candidates = [requested.but(**point.settings) for point in points]
-    curves = curve_table(points, candidates, sweeper.trials(candidates))
-    settings = points[curves.recommended.argmax()].settings
-    sample = sweeper.sample
-    reasons = sweeper.reasons(requested.but(**settings))
-    audit = Audit(sample.counts, sweeper.features, sample.listing, reasons)
-    return Pruning(
-        dict(zip(sample.counts.labels, sample.counts.documents.tolist(), strict=True)),
-        len(sweeper.folds),
-        sweeper.plan is not None,
-        requested.rank_by,
-        curves,
-        settings,
-        audit.funnel(),
-        audit.general_words(),
-        audit.telling_stopwords(),
-        audit.doubtful_words(),
-    )
+    points = [point for point, _ in planned]
+    candidates = [model.but(**point.settings) for point, model in planned]
+    table = curve_table(points, candidates, sweeper.trials(candidates))
+    return Curves(table, [each.settings for each in points], list(map(sweeper.reasons, candidates)))
 
 
 def plan(sweeper: Sweeper, requested: Settings) -> Iterator[Point]:
-    """One model's curves. Smoothing is tuned once; the user's own cutoff and cap only tighten."""
+    """Yield one model's points. Smoothing is tuned once; the user's cutoff and cap only tighten."""
     chosen = cautious_values(requested)
     if requested.tunes and sweeper.plan:
         chosen, _ = tune(requested, sweeper.sample, sweeper.plan)

@@ -15,6 +15,7 @@ from jpnb.counting.pipeline import Texts
 from jpnb.counting.reservoir import Reservoir
 from jpnb.errors import JpnbError
 from jpnb.evaluation.intervals import standard_error
+from jpnb.evaluation.pruning.nested import NestedFold, NestedSelector, largest_first
 from jpnb.scoring.calibration import CAUTIOUS
 from jpnb.scoring.defaults import resolve
 from jpnb.scoring.features import FEATURE_SETTINGS, FeatureSpec, uses_characters
@@ -24,7 +25,7 @@ from jpnb.training.cross_validation import cross_validate, held_together, plan_f
 from jpnb.training.fit import check_labels, count
 from jpnb.training.folds import FOLDS, Fold, Sample
 from jpnb.training.intake import Intake
-from jpnb.vocabulary.selection import kept_places, select, view_of
+from jpnb.vocabulary.selection import Reason, view_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,11 +45,16 @@ class Sweeper:
     """A tokenized corpus in folds. Near-duplicates share a fold."""
 
     def __init__(
-        self, requested: Settings, texts: Texts, labels: Iterable[Label] | None, folds: int
+        self,
+        requested: Settings,
+        texts: Texts,
+        labels: Iterable[Label] | None,
+        folds: int,
+        features: FeatureSpec | None = None,
     ) -> None:
-        check_range("folds", folds, Integral, 2, 1000)
+        check_folds(folds)
         requested, reservoir = Settings.of(requested), Reservoir(math.inf)
-        self.features = FeatureSpec.of(requested)
+        self.features = features or FeatureSpec.of(requested)
         batches = Intake(requested, self.features.analyzer).labelled(texts, labels, None)
         counts, ledger = count(batches, reservoir)
         check_labels(requested, counts.labels)
@@ -60,23 +66,25 @@ class Sweeper:
             raise JpnbError("The documents are all alike, so none can be held out. Add others.")
         self.plan = plan_folds(sample, requested)
         """How training would tune, or None if the corpus is too small for that."""
-        self.folds = [Fold(sample, rows) for rows in split(sample, groups, folds)]
+        self.folds: list[Fold] = [NestedFold(sample, rows) for rows in split(sample, groups, folds)]
         rows = np.concatenate([fold.rows for fold in self.folds])
         self.groups, self.codes = groups.take(rows), sample.codes.take(rows)
-        self.sizes: dict[tuple[Any, ...], int] = {}
+        self.selector = NestedSelector(sample.counts, sample.listing)
+        self.selected: dict[tuple[Any, ...], Ints] = {}
 
     def reasons(self, settings: Settings) -> Ints:
-        return select(self.sample.counts, self.sample.listing, settings)
+        """Return what becomes of each term of the whole corpus. Equal views share the array."""
+        view = view_of(settings)
+        if view not in self.selected:
+            self.selected[view] = self.selector.select(settings).reasons
+        return self.selected[view]
 
     def size(self, settings: Settings) -> int:
-        view = view_of(settings)
-        if view not in self.sizes:
-            self.sizes[view] = len(kept_places(self.reasons(settings)))
-        return self.sizes[view]
+        return int(np.count_nonzero(self.reasons(settings) == Reason.KEPT.value))
 
     def trials(self, candidates: list[Settings]) -> list[Trial]:
-        """Settings that select the same terms are tried in a row, so each fold selects once."""
-        order = sorted(range(len(candidates)), key=lambda at: str(view_of(candidates[at])))
+        """Cross-validate each of the settings, in the order that makes selecting terms cheap."""
+        order = sorted(range(len(candidates)), key=lambda at: largest_first(candidates[at]))
         done = {at: self.trial(candidates[at]) for at in order}
         return [done[at] for at in range(len(candidates))]
 
@@ -86,7 +94,7 @@ class Sweeper:
         return Trial(self.size(settings), float(right.mean()), float(error))
 
     def logits(self, settings: Settings) -> Floats:
-        """What the model would answer for each document, had it been trained without its fold."""
+        """Return each document's logits, from the model that was trained without its fold."""
         scores = cross_validate(self.folds, settings)
         prior = log_prior(settings, self.sample.counts)
         if not (settings.calibrates and settings.tune and self.plan):
@@ -102,6 +110,10 @@ class Sweeper:
         return logits
 
 
+def check_folds(folds: int) -> None:
+    check_range("folds", folds, Integral, 2, 1000)
+
+
 def sweep(
     texts: Texts,
     labels: Iterable[Label] | None = None,
@@ -112,8 +124,23 @@ def sweep(
 ) -> "pd.DataFrame":
     """Cross-validate every combination of some settings, such as min_df=[1, 5], alpha=[0.1, 1].
 
-    Each row has the grid's values, `terms`, `accuracy` and `standard_error`. Other settings come
-    from `classifier`, and those that it leaves open take their fixed, cautious values.
+    The texts are tokenized once, and each fold's model is the total less the fold.
+
+    Parameters
+    ----------
+    texts : iterable of texts, mails or documents, a Corpus, or a batch from `encode`
+    labels : iterable, optional
+        One for each text. Documents and a corpus bring their own.
+    classifier : Classifier, optional
+        Gives the other settings. Those that it leaves open take their fixed, cautious values.
+    folds : int, default 5
+    **grid : iterable
+        The values to try for a setting. It cannot be one that decides how text becomes terms.
+
+    Returns
+    -------
+    DataFrame
+        A row for each combination: its values, `terms`, `accuracy` and `standard_error`.
     """
     import pandas as pd
 

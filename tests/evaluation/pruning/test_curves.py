@@ -16,8 +16,9 @@ def test_the_sweep_equals_a_grid_search(random_corpus, peer):
     texts, labels = random_corpus(1, words=150, contrast=0.7)
     name = type(peer).__name__.lower()
     assigned = np.empty(len(texts))
-    for number, fold in enumerate(Sweeper(TEXTBOOK, texts, labels, 5).folds):
-        assigned[fold.rows] = number
+    sweeper, fingerprints = Sweeper(TEXTBOOK, texts, labels, 5), TEXTBOOK.encode(texts).fingerprints
+    for number, fold in enumerate(sweeper.folds):
+        assigned[np.isin(fingerprints, fold.held_out.fingerprints)] = number
     search = GridSearchCV(
         make_pipeline(CountVectorizer(analyzer=str.split), peer),
         [{"countvectorizer__min_df": [each], f"{name}__alpha": [0.1, 2.0]} for each in (1, 6)],

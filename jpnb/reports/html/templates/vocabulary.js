@@ -1,22 +1,16 @@
-// The log-odds page. vocabulary_page.py describes DATA; every statistic comes from there.
+// The log-odds page. vocabulary.py describes DATA; every statistic comes from there.
 
-const MOST_MATCHES = 12;
-const MOST_RATES = 10;
 const LABEL_SIZE = 13;
+// Printing starts at the screen's width, so the plot is drawn for A4 by number.
+const ON_PAPER = { width: 660, height: 540 };
 
-const byId = (id) => document.getElementById(id);
-const wording = (key) => document.querySelector(`#wording [data-key="${key}"]`).cloneNode(true);
-const whole = (number) => number.toLocaleString("en");
 const signed = (number) => (number < 0 ? "−" : "+") + Math.abs(number).toFixed(2);
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
-const ENTRIES = DATA.index.map(([term, pos, reason, counts, ...others], row) => {
-  return { row, term, pos, reason, counts, others };
-});
+const REASONS = numbers(DATA.reasons);
 const VIEWS = DATA.views.map((view) => ({
   ...view,
-  points: view.points.map(([row, df, otherDf, logOdds, low, high, z]) => {
-    return { row, term: ENTRIES[row].term, df, otherDf, logOdds, low, high, z };
+  points: view.points.map(([term, row, df, otherDf, logOdds, low, high, z]) => {
+    return { term, row, df, otherDf, logOdds, low, high, z };
   }),
 }));
 let view;
@@ -26,16 +20,19 @@ function showView(number, row) {
   view = VIEWS[number];
   document.querySelector("main").className = `colour-${number % 7}`;
   byId("view").value = number;
-  byId("view-name").textContent = DATA.labels[view.code];
+  byId("view-name").textContent = INDEX.labels[view.code];
   const listed = view.points.slice(0, view.listed);
   const reach = Math.max(...listed.map((point) => point.high));
   TABLES.get("terms").fill(listed.map((point) => tableRow(point, reach)));
   showTerm(row ?? view.points[0]?.row);
 }
 
-function showTerm(row) {
+/** Describe a term, under the name of its phrase unless it was asked for as it is spelled. */
+function showTerm(row, isPhrase = true) {
   chosen = row;
-  byId("detail").replaceChildren(...(row === undefined ? [] : detail(ENTRIES[row])));
+  const phrase = isPhrase ? view.points.find((point) => point.row === row)?.term : undefined;
+  if (row === undefined) byId("detail").replaceChildren();
+  else showDetail(row, wording(REASONS[row]), view.code, phrase);
   drawPlot();
 }
 
@@ -43,7 +40,7 @@ function showTerm(row) {
 
 function tableRow(point, reach) {
   const number = (value, ...text) => element("td", { class: "number", "data-sort": value }, ...text);
-  const share = (df, of) => number(df, whole(df), element("small", {}, percent(df / of)));
+  const share = (df, of) => [number(df, whole(df)), number(df, percent(df / of))];
   const at = (value) => `${Math.max(0, 15 + (83 * value) / reach)}%`;
   const range = element(
     "svg",
@@ -59,8 +56,8 @@ function tableRow(point, reach) {
     number(point.z, point.z.toFixed(1)),
     number(point.logOdds, signed(point.logOdds)),
     element("td", { "data-sort": point.low }, range, element("small", {}, interval(point))),
-    share(point.df, view.documents),
-    share(point.otherDf, view.otherDocuments),
+    ...share(point.df, view.documents),
+    ...share(point.otherDf, view.otherDocuments),
   );
 }
 
@@ -71,7 +68,8 @@ const side = (point) => (point.low > 0 ? "for" : point.high < 0 ? "against" : "u
 
 function drawPlot() {
   const plot = byId("scatter");
-  const { width, height } = plot.getBoundingClientRect();
+  const { width, height } = onPaper.now ? ON_PAPER : plot.getBoundingClientRect();
+  plot.setAttribute("viewBox", `0 0 ${width} ${height}`);
   const total = (point) => point.df + point.otherDf;
   const points = view.points.filter(total);
   plot.replaceChildren();
@@ -135,60 +133,7 @@ function names(dots, width) {
   });
 }
 
-// One term
-
-function detail(entry) {
-  const rates = entry.counts
-    .split(" ")
-    .map((cell) => cell.split(":").map(Number))
-    .map(([code, df]) => ({ code, df, rate: df / DATA.documents[code] }));
-  const unused = [...DATA.labels.keys()].filter((code) => !rates.some((r) => r.code === code));
-  rates.sort((a, b) => b.rate - a.rate).push(...unused.map((code) => ({ code, df: 0, rate: 0 })));
-  const bars = rates.slice(0, MOST_RATES).map(({ code, df, rate }) => {
-    const bar = element("rect", { width: `${(100 * rate) / rates[0].rate}%`, height: "100%" });
-    return element(
-      "div",
-      { class: "leader", "data-tip": `${DATA.labels[code]}\n${percent(rate)}` },
-      element("span", {}, DATA.labels[code]),
-      element("svg", { class: `bar ${code === view.code ? "for" : "unclear"}` }, bar),
-      element("small", {}, `${whole(df)} / ${whole(DATA.documents[code])}`),
-    );
-  });
-  const examples = Object.entries(DATA.examples[entry.row] ?? {})
-    .sort(([a], [b]) => (b == view.code) - (a == view.code))
-    .flatMap(([code, sentences]) => sentences.map((sentence) => quotation(code, sentence)));
-  const about = [entry.pos, ...entry.others.slice(0, 5)].filter(Boolean).join(" · ");
-  return [
-    element("h2", {}, entry.term, " ", element("small", {}, about)),
-    wording(entry.reason),
-    wording("rates"),
-    ...bars,
-    ...(rates.length > MOST_RATES ? [element("small", {}, "…")] : []),
-    ...(examples.length ? [wording("examples"), ...examples.slice(0, 3)] : []),
-  ];
-}
-
-function quotation(code, [before, term, after]) {
-  const source = code == view.code ? "" : element("small", {}, ` — ${DATA.labels[code]}`);
-  return element("blockquote", {}, before, element("mark", {}, term), after, source);
-}
-
-function lookUp() {
-  const wanted = folded(byId("lookup").value);
-  byId("matches").replaceChildren();
-  if (!wanted) return showTerm(view.points[0]?.row);
-  const numbered = wanted.replace(/\d+/g, "<num>");
-  const spellings = (entry) => (entry.folded ??= [entry.term, ...entry.others].map(folded));
-  const exact = ENTRIES.filter((entry) => spellings(entry).some((s) => s === wanted || s === numbered));
-  const partial = ENTRIES.filter((entry) => spellings(entry)[0].includes(wanted));
-  const isPhrase = DATA.phrases.includes(wanted);
-  showTerm(isPhrase ? undefined : exact[0]?.row);
-  if (chosen === undefined) byId("detail").append(wording(isPhrase ? "phrase" : "missing"));
-  for (const entry of [...new Set([...exact, ...partial])].slice(0, MOST_MATCHES)) {
-    const marks = { class: "chip", "data-term": entry.row, title: entry.pos };
-    byId("matches").append(element("button", marks, entry.term));
-  }
-}
+// Choosing
 
 document.addEventListener("click", (event) => {
   const target = event.target.closest("[data-term], [data-view]");
@@ -196,10 +141,15 @@ document.addEventListener("click", (event) => {
   const row = target.dataset.term && Number(target.dataset.term);
   const isElsewhere = !target.closest("#explorer");
   if (target.dataset.view) showView(Number(target.dataset.view), row);
-  else showTerm(row);
+  else showTerm(row, !target.closest("#matches"));
   if (isElsewhere) byId("explorer").scrollIntoView({ behavior: "smooth", block: "nearest" });
 });
 byId("view").addEventListener("change", (event) => showView(Number(event.target.value)));
-byId("lookup").addEventListener("input", lookUp);
+const phrases = VIEWS.flatMap((each) => each.points).filter((p) => p.term !== INDEX.terms[p.row]);
+onLookUp(
+  (row, isEmpty) => showTerm(isEmpty ? view.points[0]?.row : row, isEmpty),
+  new Map(phrases.map((point) => [asTerm(point.term), point.row])),
+);
 addEventListener("resize", drawPlot);
+aroundPrinting(drawPlot);
 showView(0);

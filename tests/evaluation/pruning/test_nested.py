@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import jpnb
+from jpnb.evaluation.pruning.nested import NestedSelector
+from jpnb.vocabulary.selection import select
+
+choices = st.fixed_dictionaries({
+    "min_df": st.sampled_from([1, 2, 6]),
+    "max_terms": st.sampled_from([None, 3, 20, 500]),
+    "max_evenness": st.sampled_from([1, 0.9]),
+    "rank_by": st.sampled_from(["chi2", "mi"]),
+})  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def state(random_corpus):
+    classifier = jpnb.Classifier.textbook(analyzer=str.split, stopwords=["w1"], keep=["w2"])
+    return classifier.fit(*random_corpus(3, words=150)).state_
+
+
+@given(st.lists(choices, max_size=12))
+def test_any_order_selects_as_from_all_the_terms(state, sequence):
+    listing = state.features.lists.apply(state.counts.terms)
+    selector = NestedSelector(state.counts, listing)
+    for settings in (state.settings.but(**each) for each in sequence):
+        expected, found = select(state.counts, listing, settings), selector.select(settings)
+        np.testing.assert_array_equal(found.reasons, expected)
+        np.testing.assert_array_equal(
+            found.vocabulary.terms.ids, state.counts.terms.ids[expected == 0]
+        )
