@@ -9,6 +9,8 @@ from jpnb.text.words import NUMBER, Word
 NUMBER_WORD = Word(NUMBER, NUMBER, "名詞")
 NUMERALS = "0123456789〇零一二三四五六七八九十百千万億兆壱弐参拾萬"
 FIRST_EMOJI = "\U0001f000"
+POTENTIAL = tuple(kana + "る" for kana in "えけげせてねべめれ")
+SAME_SOUND = str.maketrans("ァィゥェォャュョヰヱヂヅヴ", "アイウエオヤユヨイエジズブ", "ーッ・")
 
 
 def word_of(mecab: MeCab, line: str) -> tuple[Word, bool]:
@@ -49,16 +51,10 @@ def lemma_of(features: list[str]) -> str:
 
 def with_written_kanji(lemma: str, base: str) -> str:
     """UniDic files native words by sound, with 撮る and 撮れる under 取る. Make that 撮る."""
-    written, parts = re.findall(KANJI, base), re.split(f"({KANJI})", lemma)
-    if len(parts) == 1 or set(written) <= set(lemma):
+    if not re.search(KANJI, lemma) or set(re.findall(KANJI, base)) <= set(lemma):
         return lemma
-    if len(written) != len(parts) // 2:
-        return base
-    parts[1::2] = written
-    return "".join(parts)
-
-
-SAME_SOUND = str.maketrans("ァィゥェォャュョヰヱヂヅヴ", "アイウエオヤユヨイエジズブ", "ーッ・")
+    is_potential = base.endswith(POTENTIAL) and not lemma.endswith(POTENTIAL)
+    return base[:-2] + lemma[-1] if is_potential else base
 
 
 def sound_of(katakana: str) -> str:

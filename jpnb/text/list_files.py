@@ -65,7 +65,7 @@ def read_sheets(path: Path) -> list[Rows]:
     from jpnb.sources.tables.workbooks import read_workbook
 
     with open_input(path) as file:
-        sheets = [sheet.rows for sheet in read_workbook(file).sheets if not sheet.hidden]
+        sheets = [sheet.rows for sheet in read_workbook(file).sheets if sheet.state == "visible"]
         cells = [[[cell_text(cell).strip() for cell in row] for row in rows] for rows in sheets]
     # A list need not start in the first column.
     margins = [

@@ -18,6 +18,7 @@ LOOK_ALIKES = (
     rf"|(?<=[{KANJI_LIKE_KANA}])(?=[{LETTERS}]{{0,3}}{KATAKANA})(?!ケ{KANJI}))"
     rf"(?:{KATAKANA}{{0,4}}[{LETTERS}]){{0,7}}"
 )
+SELDOM_WORDS = "卜夕"
 COUNTING = f"[一二八]{KANJI}|(?<=[0-9])[才口]"
 DASH_AS_SPACE = str.maketrans(dict.fromkeys(DASHES, " "))
 
@@ -91,7 +92,8 @@ def kanji_margin(written: Reading, repaired: Reading, place: int, word: KnownWor
         return WIDE_MARGIN if is_in_word else MARGIN
     if is_in_word or re.compile(COUNTING).match(written.text, place):
         return WIDEST_MARGIN
-    if any(each.is_name for each in sound):  # The dictionary has many odd names, such as グイン.
+    # The dictionary has many odd names, such as グイン.
+    if written.text[place] in SELDOM_WORDS or any(each.is_name for each in sound):
         return WIDE_MARGIN
     start = len(written.text[:place].rstrip(ALL_KATAKANA))
     end = len(written.text) - len(written.text[place + 1 :].lstrip(ALL_KATAKANA))

@@ -11,10 +11,10 @@ EMOJI_JOINTS = f"{JOINER}{REGIONAL_LETTER[1:-1]}{SKIN_TONE[1:-1]}"
 """The ranges of the characters that make one emoji of several."""
 HAS_EMOJI = re.compile(EMOJI)
 
-# Nearly any two katakana are some word, so shorter parts are chance.
-SHORTEST_PART = 3
-COMPOUND = re.compile(f"{KATAKANA}{{{2 * SHORTEST_PART},}}")
-NEVER_FIRST = "ーンッァィゥェォャュョヮ"
+# Nearly any two katakana are some word, so only the commonest of those count: ケア, ミニ.
+SHORTEST_PART, COMMON_WORD_COST = 3, 3200
+COMPOUND = re.compile(f"{KATAKANA}{{{2 * SHORTEST_PART - 1},}}")
+NEVER_FIRST = tuple("ーンッァィゥェォャュョヮ")
 # MeCab groups at most 24 characters. Before this tail, it has to make do with the words it knows.
 TAIL = "ヺ" * 25
 
@@ -32,38 +32,48 @@ def split_unknown(mecab: MeCab, line: str) -> list[str]:
 
 
 def split_compound(mecab: MeCab, compound: str) -> list[str]:
-    """Cut out the known nouns. What lies between them must be long enough to be a word too."""
+    """Cut out the known nouns. Letters between them that cannot be a word join a neighbour."""
     parts: list[str] = []
-    pending, rest = "", compound
+    rest = compound
     for line in mecab.parse(compound + TAIL)[0]:
         surface = surface_of(line)[: len(rest)]
         rest = rest[len(surface) :]
-        if is_noun(line) and can_stand(surface) and can_stand(pending) and can_stand(rest):
-            parts += [*split_at_end(mecab, pending), line]
-            pending = ""
-        else:
-            pending += surface
+        is_part = is_noun(mecab, line) and not rest.startswith(NEVER_FIRST)
+        if not is_part and parts and parts[-1].endswith(UNKNOWN):
+            surface = surface_of(parts.pop()) + surface
+        parts.append(line if is_part else surface + UNKNOWN)
         if not rest:
             break
-    return [*parts, *split_at_end(mecab, pending)]
+    joined = parts[:1]
+    for part in parts[1:]:
+        if is_scrap(part) or is_scrap(joined[-1]):
+            joined[-1] = surface_of(joined[-1]) + surface_of(part) + UNKNOWN
+        else:
+            joined.append(part)
+    return [line for part in joined for line in split_at_end(mecab, part)]
 
 
-def split_at_end(mecab: MeCab, unknown: str) -> list[str]:
-    """Cut off the longest known noun at the end, which MeCab missed in スマ|ホラ|イフ."""
+def split_at_end(mecab: MeCab, line: str) -> list[str]:
+    """Cut off the longest known noun that ends an unknown word, as MeCab read スマ|ホラ|イフ."""
+    unknown = surface_of(line) if line.endswith(UNKNOWN) else ""
     for cut in range(SHORTEST_PART, len(unknown) - SHORTEST_PART + 1):
-        if can_stand(unknown[cut:]):
-            lines, _ = mecab.parse(unknown[cut:])
-            if len(lines) == 1 and is_noun(lines[0]):
-                return [unknown[:cut] + UNKNOWN, *lines]
-    return [unknown + UNKNOWN] if unknown else []
+        lines, _ = mecab.parse(unknown[cut:])
+        if len(lines) == 1 and is_noun(mecab, lines[0]):
+            return [unknown[:cut] + UNKNOWN, *lines]
+    return [line]
 
 
-def is_noun(line: str) -> bool:
-    return not line.endswith(UNKNOWN) and grammar_of(line).pos in ("名詞", "形状詞")
+def is_noun(mecab: MeCab, line: str) -> bool:
+    if line.endswith(UNKNOWN) or line.startswith(NEVER_FIRST):
+        return False
+    surface = surface_of(line)
+    if grammar_of(line).pos not in ("名詞", "形状詞") or len(surface) < 2:
+        return False
+    return len(surface) >= SHORTEST_PART or mecab.parse(surface)[1] < COMMON_WORD_COST
 
 
-def can_stand(part: str) -> bool:
-    return not part or (len(part) >= SHORTEST_PART and part[0] not in NEVER_FIRST)
+def is_scrap(line: str) -> bool:
+    return line.endswith(UNKNOWN) and len(surface_of(line)) < SHORTEST_PART
 
 
 def join_emoji(lines: list[str]) -> list[str]:

@@ -1,13 +1,17 @@
+import textwrap
+import tracemalloc
 import unicodedata
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jpnb.text.clean import ATOM, clean, origins
+import jpnb
+from jpnb.text.characters import plain
+from jpnb.text.clean import ATOM, UNUSUAL, clean, origins
 
 WRAPPED = "このたび当店では会員向けの利用規"
-AWKWARD = "あアｱｶﾞ゙ー力一 ・.\r\n。aＡİа0,@:/wh\u200b\0\ud800㈱🍣"
+AWKWARD = "あアｱｶﾞ゙ー力一 ・.\r\n。aＡİа0,@:/wh\u200b\0\ud800㈱🍣\u200d〜-ぁないセル口"
 
 
 @pytest.mark.parametrize(
@@ -47,10 +51,78 @@ AWKWARD = "あアｱｶﾞ゙ー力一 ・.\r\n。aＡİа0,@:/wh\u200b\0\ud800�
         (f"{WRAPPED}\n\n約束", f"{WRAPPED}\n\n約束"),
         ("東\n京都", "東\n京都"),
         ("1,234.5円、2, 3", "12345円、2, 3"),
+        ("神⼾市の⿈色い⾭年と⿊⻨", "神戸市の黄色い青年と黒麦"),
+        ("髙額な𠮷野家と山﨑", "高額な吉野家と山崎"),
+        ("エラ-、カバ―、コピ-、サ-バ-", "エラー、カバー、コピー、サーバー"),
+        ("力ス夕マ一セン夕一のデー夕", "カスタマーセンターのデータ"),
+        ("セ〜ルとサ～ビスとセーールとビ〜ル", "セールとサービスとセールとビール"),
+        ("おいしくな〜い", "おいしくない"),
+        ("届かなーーい", "届かない"),
+        ("使えなぁ〜い", "使えない"),
+        ("届きませ〜ん", "届きません"),
+        ("す〜ご〜い", "すごい"),
+        ("らーーめん", "らーめん"),
+        (f"{WRAPPED}約について、\n本日お知らせします", f"{WRAPPED}約について、本日お知らせします"),
     ],
 )
 def test_known_answers(text, expected):
     assert clean(text) == expected
+
+
+CORRECT = """
+差し込み口カバー 入り口ドア ひと口サイズ お口ケア 考える力アップ 考える力システム パン一キロ
+注ぎ口キャップ りんご八キロ 3才クラス 大工センター 七夕イベント デジタル一眼レフ シェア一位 八ケ岳
+パリ-ロンドン パリ-東京 ローマ-ミラノ メモリ-イタリア パリ~ロンドン 月曜~金曜 ストーリー~序章~
+らーめん かーど くーまん ふぁん ですよ~ 赤・緑・青・紫 3μm siriusα 髪型と國語
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *CORRECT.split(),
+        "アンダー ザ ブリッジ",
+        "新しい料金プランの提供を来月から開始\nスマートフォン向けの割引も同じ日に始まる予定だ。",
+        "・駅から近くて便利な場所にあります\n・朝早くから夜遅くまで開いています",
+    ],
+)
+def test_correct_text_is_left_alone(text):
+    assert clean(text) == text
+
+
+@pytest.mark.parametrize("width", range(16, 41, 3))
+def test_wrapping_at_any_width_is_undone(width):
+    text = (
+        "平素より当店をご利用いただき誠にありがとうございます、このたび会員向け利用規約の"
+        "「ポイント有効期限」を改定いたしましたのでアカウント設定画面から内容をご確認ください。"
+    )
+    assert clean("\n".join(textwrap.wrap(text, width))) == text
+
+
+@pytest.mark.parametrize("text", ["ﷺ" * 100, "www.a.example " * 60])
+def test_the_limit_applies_to_what_clean_up_makes(text, monkeypatch):
+    classifier = jpnb.Classifier(tune=False).fit(["当選", "会議"], ["spam", "ham"])
+    monkeypatch.setattr("jpnb.limits.DOCUMENT_CHARACTERS", 1000)
+    with pytest.raises(jpnb.LimitError, match="grows past the limit of 1,000"):
+        clean(text)
+    refused, read = classifier.classify_all([text, "当選"])
+    assert refused.refusal
+    assert (read.refusal, read.label) == (None, "spam")
+
+
+def test_a_text_that_would_grow_huge_is_refused_before_it_does(monkeypatch):
+    monkeypatch.setattr("jpnb.limits.DOCUMENT_CHARACTERS", 2_000_000)
+    tracemalloc.start()
+    with pytest.raises(jpnb.LimitError):
+        clean("ﷺ" * 2_000_000)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 60_000_000
+
+
+def test_the_characters_that_folding_skips_are_plain():
+    usual = UNUSUAL.sub("", "".join(map(chr, range(0xA000)))).lower().replace("\n", "")
+    assert "".join(map(plain, usual)) == usual
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,10 @@
 import pickle
-import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import fugashi
 import pytest
-import unidic_lite
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,15 +14,7 @@ from jpnb.text.clean import clean
 from jpnb.text.dictionary import UserDictionary
 from jpnb.text.mecab import LEMMA, grammar_of, shared_mecab
 from jpnb.text.segmenter import LONGEST_SENTENCE, sentences
-
-
-def terms(text, kinds=("word",), **settings):
-    return [each.term for each in jpnb.Classifier(**settings).tokenize(text) if each.kind in kinds]
-
-
-def kept(text, **settings):
-    tokens = jpnb.Classifier(**settings).tokenize(text)
-    return [each.written for each in tokens if each.status == "kept" and each.kind != "closing"]
+from tests.text.reading import kept, terms
 
 
 @pytest.mark.parametrize(
@@ -38,6 +28,23 @@ def kept(text, **settings):
         ("前\0後", "前後"),
         ('a,"b" ズンドコベロンチョ', 'a ," b " ズンドコベロンチョ'),
         ("", ""),
+        ("届きました😡😡😡💢", "届く ます た 😡 😡 😡 💢"),
+        (
+            "👨\u200d👩\u200d👧👍🏽🤦\u200d♂\ufe0f✌🏻🇯🇵🇺🇸❤❤",
+            "👨\u200d👩\u200d👧 👍🏽 🤦\u200d♂ ✌🏻 🇯🇵 🇺🇸 ❤ ❤",
+        ),
+        ("🇯🇵" * 30, "🇯🇵 " * 30),
+        ("スマホケースとスマホライフ", "スマホ ケース と スマホ ライフ"),
+        (
+            "アマゾンプライムカスタマーサービスセンター",
+            "アマゾン プライム カスタマー サービス センター",
+        ),
+        ("ニンテンドースイッチライト", "ニンテンドー スイッチ ライト"),
+        ("一万円1万円10000円三千五百円1億2000万円", "<num> 円 " * 5),
+        ("一緒に九州の三井", "一緒 に 九州 の 三井"),
+        ("治った。帰る。撮れる。判る", "治る た 。 帰る 。 撮る 。 判る"),
+        ("モバイルとコンピュータ", "モバイル と コンピューター"),
+        ("㈱山田", "（ 株 ） 山田"),
     ],
 )
 def test_words_take_their_lemmas(text, expected):
@@ -54,6 +61,19 @@ def test_features_equal_those_of_fugashis_nodes(sample):
                     assert grammar_of(line).pos == node.feature.pos1
                     compared += 1
     assert compared > 3000
+
+
+def test_a_number_keeps_its_place_but_not_its_digits():
+    text = "暗証は4649と三千五百円"
+    classifier = jpnb.Classifier(tune=False, min_df=1).fit([text, "会議"], ["a", "b"])
+    stored = classifier.state_.counts.terms.packed_words.tobytes().decode(errors="replace")
+    assert not set(stored) & set("4649三千五百")
+    assert [each.written for each in classifier.tokenize(text) if each.term == "<num>"][::2] == [
+        "4649",
+        "三千五百",
+    ]
+    [pair] = [each for each in classifier.explain(text).terms if each.term == "<num>円"][:1]
+    assert [text[start:end] for start, end in pair.spans] == ["三千五百円"]
 
 
 def test_pairs_are_made_before_stopwords_go():
@@ -97,70 +117,6 @@ def test_a_stopword_stops_every_spelling_and_inflection():
     assert kept("振込\n\n走っ", stopwords=["振り込み", "走る"], pairs=False) == []
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp932", "euc-jp", "utf-16"])
-@pytest.mark.parametrize("between", ["\n", "\r\n", "\r", "\n\n  ", ",", "\t", ";", "  # 注\n"])
-def test_stopword_files_as_people_save_them(tmp_path, encoding, between):
-    path = tmp_path / "語.TXT"
-    path.write_bytes(between.join(["会議", "資料", "ＰＤＦ", "よろしく"]).encode(encoding))
-    assert kept("会議の資料はpdfの表", stopwords=path, pairs=False) == ["表"]
-
-
-@pytest.mark.parametrize(
-    "row",
-    [
-        "ＮＥＷ楽々便",
-        "new楽々便,,,,名詞,固有名詞,一般,*,*,*",
-        "new楽々便,4786,4786,100,名詞,固有名詞,一般,*,*,*,ニューラクラクビン,楽々",
-    ],
-)
-def test_a_user_dictionary_travels_inside_the_model(tmp_path, row):
-    words = tmp_path / "my words.csv"
-    words.write_text(row, encoding="cp932")
-    assert len(terms("new楽々便で送る")) > 3
-    classifier = jpnb.Classifier(user_dict=words).fit(["new楽々便", "会議"], ["a", "b"])
-    classifier.save(tmp_path / "model")
-    words.unlink()
-    first = jpnb.load(tmp_path / "model").tokenize("NEW楽々便で送る")[0]
-    assert (first.term, first.documents) == ("楽々" if row.endswith("楽々") else "new楽々便", 1)
-
-
-def compile_dictionary(word, target):
-    source, built = target.with_suffix(".csv"), target.with_suffix(".new")
-    source.write_text(f"{word},4786,4786,0,*,*,*,*,*,*,*,{word}\n", encoding="utf-8")
-    options = ["index", "-f", "utf8", "-t", "utf8", "-d", unidic_lite.DICDIR, "-u", built, source]
-    script = "import sys, fugashi; fugashi.build_dictionary(sys.argv[1])"
-    command = [sys.executable, "-c", script, shlex.join(map(str, options))]
-    subprocess.run(command, capture_output=True, check=True)
-    built.replace(target)
-
-
-def test_a_model_is_refused_once_its_compiled_dictionary_changes(tmp_path):
-    compiled = tmp_path / "it's a, b" / "words.dic"
-    compiled.parent.mkdir()
-    compile_dictionary("楽々便", compiled)
-    jpnb.Classifier(user_dict=compiled).fit(["楽々便", "会議"], [0, 1]).save(tmp_path / "model")
-    assert jpnb.load(tmp_path / "model").tokenize("楽々便")[0].term == "楽々便"
-    compile_dictionary("別便", compiled)
-    with pytest.raises(jpnb.JpnbError, match="has changed"):
-        jpnb.load(tmp_path / "model")
-
-
-@pytest.mark.parametrize(
-    ("name", "content", "cause"),
-    [
-        ("a.csv", "語,99999,1,1,名詞".encode(), "cannot use the entry"),
-        ("a.csv", "語,x,y,z,名詞".encode(), "cannot use the entry"),
-        ("a.csv", "一語,二語".encode(), "one word a line"),
-        ("a.dic", b"not a dictionary", "not a user dictionary"),
-        ("a.txt", b"PK\3\4\0\0", "not a text file"),
-    ],
-)
-def test_a_bad_user_dictionary_is_an_error_not_a_crash(tmp_path, name, content, cause):
-    (tmp_path / name).write_bytes(content)
-    with pytest.raises(jpnb.JpnbError, match=cause):
-        terms("語", user_dict=tmp_path / name)
-
-
 @given(st.text("あ語アa1 、。!\n", max_size=40), st.integers(1, 40))
 def test_no_character_is_lost_when_long_sentences_are_cut(piece, times):
     text = piece * times
@@ -192,12 +148,51 @@ def test_one_model_serves_many_threads_and_can_be_pickled(sample, mail_model):
     assert pickle.loads(pickle.dumps(classifier)).classify(sample[0][0]) == expected[0]
 
 
+MANY_THREADS = """
+import os, threading, jpnb
+from jpnb.text import mecab
+
+def use(number):
+    assert jpnb.Classifier(stopwords=[f"第{number}回の会議"]).tokenize("今日の会議")
+
+for number in range(12):
+    thread = threading.Thread(target=use, args=(number,))
+    thread.start()
+    thread.join()
+print(open("/proc/self/maps").read().count("sys.dic"))
+
+held, forked = threading.Event(), threading.Event()
+
+def hold_lock():
+    with mecab.LOCK:
+        held.set()
+        forked.wait(0.2)
+
+threading.Thread(target=hold_lock).start()
+held.wait()
+if os.fork() == 0:
+    import signal
+    signal.alarm(20)
+    use(99)
+    os._exit(0)
+forked.set()
+print(os.wait()[1])
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_the_dictionary_is_mapped_once_and_survives_a_fork():
+    result = subprocess.run([sys.executable, "-c", MANY_THREADS], capture_output=True, check=True)
+    assert result.stdout.split() == [b"1", b"0"]
+
+
 HARD_TEXTS = """
 import resource, sys, jpnb
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 hard = ["今日は良い天気で" * 45_000, "a" * 500_000, "ア" * 200_000, "\\ud800" * 1000, "\\0" * 1000,
         "🍣" * 100_000, "1" * 300_000, "a@" * 100_000, "あ " * 100_000, "か" + "\\u3099" * 200_000,
-        " " * 300_000, "http://" + "a." * 200_000, "я" * 200_000 + "a", ""]
+        " " * 300_000, "http://" + "a." * 200_000, "я" * 200_000 + "a", "",
+        "ア力" * 100_000, "な~" * 100_000, "👨\\u200d" * 50_000, "日・" * 100_000]
 classifier = jpnb.Classifier.textbook().fit(["当選", "会議"], ["spam", "ham"])
 print(*classifier.predict([text + "\\n\\n当選" for text in hard]))
 """
@@ -206,4 +201,4 @@ print(*classifier.predict([text + "\\n\\n当選" for text in hard]))
 @pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits")
 def test_hard_texts_are_read_to_their_end():
     result = subprocess.run([sys.executable, "-c", HARD_TEXTS], capture_output=True, check=True)
-    assert result.stdout.split() == [b"spam"] * 14
+    assert result.stdout.split() == [b"spam"] * 18

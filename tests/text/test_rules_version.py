@@ -1,0 +1,108 @@
+"""The terms of an example of every rule. Saved models hold these terms' ids.
+
+If a change makes this fail, raise `RULES_VERSION` and pin the new terms.
+"""
+
+import pytest
+from xxhash import xxh3_64_hexdigest
+
+from jpnb.text import RULES_VERSION, clean
+from jpnb.text.analyzer import Analyzer
+from jpnb.text.dictionary import UserDictionary
+
+LONG = "このたび当店では会員向けの利用規"
+ANALYZER = Analyzer(
+    closing_words=2,
+    characters=True,
+    phrases=("のお知らせ",),
+    dictionary=UserDictionary(
+        (("楽々便", 4786, 4786, 3000, "らくらく便"), ("参政権", 4786, 4786, 3000, "参政権"))
+    ),
+    synonyms=(("スマホ", "スマートフォン"), ("廉価", "安い")),
+)
+
+# For each rule: an example, and its lemmas. A / ends a sentence.
+CLEAN_UP = {
+    "line ends": ("雨\r晴れ", "雨 / 晴れ"),
+    "joiners outside emoji": ("本\u200d人", "本人"),
+    "marks": ("カ\u3099スc\u0336ard", "ガス card"),
+    "Latin look-alikes": ("c\u0430rd 5μm", "card <num> μ m"),
+    "spaced-out letters": (
+        "本・人・確・認、c a r d、イ タ イ、赤・緑・青・紫",
+        "本人 確認 、 card 、 痛い 、 赤 ・ 緑 ・ 青 ・ 紫",
+    ),
+    "spaces that end a line": (f"{LONG} \n約", "此の 度 当店 で は 会員 向け の 利用 規約"),
+    "wrapped lines": (f"{LONG}\n約", "此の 度 当店 で は 会員 向け の 利用 規約"),
+    "katakana look-alikes": (
+        "ア力ウントのエラ-と入り口ドア",
+        "アカウント の エラー と 入り口 ドア",
+    ),
+    "stretched vowels": ("使えな〜いセーール", "使う ない セール"),
+    "links": (
+        "https://a.example.co.jp/x",
+        "<url> / link:a.example.co.jp / link:example.co.jp / link:.co.jp",
+    ),
+    "bare links": ("www.example.com", "<url> / link:example.com / link:.com"),
+    "senders": ("from:example.jp", "from:example.jp / from:.jp"),
+    "addresses": ("info@example.jp", "<address> / address:example.jp / address:.jp"),
+    "separators in numbers": ("1,000.5円", "<num> 円"),
+}
+CHARACTERS = {
+    "lower case": ("CARD İD", "card id"),
+    "NFKC": ("ｶｰﾄﾞＡ", "カード a"),
+    "invisible characters": ("本\u200b人\u3164確\ufe0f認", "本人 確認"),
+    "white space": ("a\tb\u1680c\u2028d", "a b c / d"),
+    "voicing marks": ("カ゛ス", "ガス"),
+    "wave dash and minus": ("1〜2−3", "<num> ￣ <num> - <num>"),
+    "styled letters": ("ᴄᴀʀᴅ", "card"),
+    "radicals": ("⻘年の神⼾", "青年 の 神戸"),
+    "variant kanji": ("髙額", "高額"),
+}
+WORDS = {
+    "sentences": ("雨。晴れ", "雨 。 / 晴れ"),
+    "long sentences": ("雨、" * 151, "雨 、 " * 150 + "/ 雨 、"),
+    "lemmas": ("振込を待った", "振り込み を 待つ た"),
+    "glosses": ("パソコン", "パソコン"),
+    "proper nouns": ("伊藤と伊東", "伊藤 と 伊東"),
+    "written kanji": ("治った、撮れる", "治る た 、 撮る"),
+    "loanwords": (
+        "モバイル、コンピュータ、メイク、ヴァイオリン",
+        "モバイル 、 コンピューター 、 メーク 、 バイオリン",
+    ),
+    "numbers": ("1万2千円と三千五百円と一緒", "<num> 円 と <num> 円 と 一緒"),
+    "emoji": ("😡😡❤❤", "😡 😡 ❤ ❤"),
+    "joined emoji": ("🤦\u200d♂✌🏻🇯🇵", "🤦\u200d♂ ✌🏻 🇯🇵"),
+    "katakana compounds": (
+        "スマホケース、スマホケア、スマホライフ、ニンテンドースイッチライト",
+        "スマホ ケース 、 スマホ ケア 、 スマホ ライフ 、 ニンテンドー スイッチ ライト",
+    ),
+    "stop phrases": ("会議のお知らせです", "会議 のお知らせ です"),
+    "user words": ("楽々便と外国人参政権", "らくらく便 と 外国 人 参政権"),
+    "synonyms": ("スマートフォンが安くない", "スマホ が 廉価 無い"),
+}
+EXAMPLES = CLEAN_UP | CHARACTERS | WORDS
+
+
+def lemmas(text):
+    stream = ANALYZER.stream([text])
+    words = (stream.lexicon.word(n).lemma if n else "/" for n in stream.numbers.tolist())
+    return " ".join(words).removesuffix(" /")
+
+
+@pytest.mark.parametrize("rule", EXAMPLES)
+def test_each_rule_gives_its_pinned_terms(rule):
+    text, expected = EXAMPLES[rule]
+    assert lemmas(text) == expected
+
+
+def test_every_id_is_that_of_this_version():
+    found = ANALYZER.occurrences(ANALYZER.stream([text for text, _ in EXAMPLES.values()]))
+    ids = sorted(zip(found.rows.tolist(), found.ids.tolist(), strict=True))
+    assert (RULES_VERSION, xxh3_64_hexdigest(repr(ids).encode())) == (2, "7c40747ad1a782e3")
+
+
+@pytest.mark.parametrize("rule", clean.RULES, ids=lambda rule: rule.name)
+def test_deleting_a_clean_up_rule_changes_its_example(rule, monkeypatch):
+    text, expected = CLEAN_UP[rule.name]
+    monkeypatch.setattr(clean, "RULES", [each for each in clean.RULES if each is not rule])
+    assert lemmas(text) != expected
