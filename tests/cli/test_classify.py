@@ -116,3 +116,34 @@ def test_options_choose_the_sheet_the_header_and_lines(run):
         (1, "配送"),
         (3, "返品"),
     ]
+
+
+def test_tags_go_round_the_loop(run):
+    both = ("届いた荷物を返品したいです", "配送、返品")
+    rows = [*ROWS, both, ("こんにちは", "")] * 3
+    Path("t.csv").write_text("本文,タグ\n" + "".join(f"{a},{b}\n" for a, b in rows), "utf-8")
+    assert "--tags" in run("train t.csv -o t.jpnb", status=1).err
+    run("train t.csv --tags -o t.jpnb")
+    record = json.loads(run(f"classify t.jpnb --text {both[0]} --format jsonl").out)
+    assert sorted(record["tags"]) == sorted(record["probabilities"]) == ["返品", "配送"]
+    for form in ("table", "csv"):
+        assert "tags" in run(f"classify t.jpnb a.csv --top 1 --format {form}").out
+
+    run("classify t.jpnb a.xlsx -o b.xlsx")
+    assert [row["jpnb_tags"] for row in table("b.xlsx")[-3:]] == ["配送", "返品", None]
+    type_in("b.xlsx", "jpnb_correct", {2: "返品, 配送", 8: "(none)"})
+    output = run("learn t.jpnb b.xlsx --format json")
+    assert "rows with no label and no jpnb_correct: 1" in output.err
+    assert json.loads(output.out).items() >= {"added": 2, "moved": 1, "skipped": 5}.items()
+    type_in("b.xlsx", "jpnb_tags", {9: "配送"})
+    assert "jpnb_tags was changed" in run("classify t.jpnb b.xlsx -o c.xlsx", status=1).err
+
+
+def test_a_missing_feature_column_is_an_error(run):
+    rows = "".join(f"{text},{label},{place % 2}\n" for place, (text, label) in enumerate(ROWS))
+    Path("f.csv").write_text(f"本文,分類,星\n{rows}", "utf-8")
+    run("train f.csv --feature-column 星 -o f.jpnb")
+    assert "more from 星" in run("classify f.jpnb f.csv -o b.csv").err
+    for arguments in ("a.csv", "a.csv -o b.csv"):
+        assert 'no column "星"' in run(f"classify f.jpnb {arguments}", status=1).err
+    assert "星" in run("classify f.jpnb --text 荷物", status=2).err

@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, Any
 import jpnb
 from jpnb._utils.files import replacing
 from jpnb.cli import FAILURE, UsageError
+from jpnb.cli.answer_rows import LabelRows, TagRows
 from jpnb.cli.options.inputs import (
     add_model,
     add_sources,
@@ -32,14 +33,12 @@ from jpnb.cli.options.settings import add_workers, working
 from jpnb.cli.output import json_line, print_csv, print_json, print_table
 from jpnb.cli.progress import Progress
 from jpnb.cli.terminal import notice
-from jpnb.errors import JpnbError
 
 if TYPE_CHECKING:
     from jpnb import Classifier, Prediction
     from jpnb.sources import Document
     from jpnb.sources.document import Request
 
-COLUMNS = ("id", "label", "probability", "unsure", "probabilities")
 PREVIEW_CHARACTERS = 24
 WHY_WORDS = 5
 
@@ -57,7 +56,8 @@ class Run:
     """One pass of a classifier over documents, which remembers whether any was refused."""
 
     def __init__(self, classifier: "Classifier", top: int | None) -> None:
-        self.classifier, self.top, self.status = classifier, top, 0
+        self.classifier, self.status = classifier, 0
+        self.rows = (TagRows if classifier.gives_tags else LabelRows)(classifier, top)
 
     def predictions(self, documents: Iterable["Document"], why: int = 0) -> Iterator["Prediction"]:
         for prediction in self.classifier.classify_all(documents, why=why):
@@ -65,17 +65,6 @@ class Run:
                 notice(f"jpnb: document {prediction.id} is unsure, as {prediction.refusal}")
                 self.status = FAILURE
             yield prediction
-
-    def records(self, documents: Iterable["Document"]) -> Iterator[dict[str, Any]]:
-        for each in self.predictions(documents):
-            record = {name: getattr(each, name) for name in COLUMNS}
-            if self.top:
-                record["probabilities"] = dict(each.top(self.top))
-            yield record | ({"scores": each.scores} if each.scores else {})
-
-    def csv_rows(self, documents: Iterable["Document"]) -> Iterator[list[Any]]:
-        for record in self.records(documents):
-            yield [*(record[n] for n in COLUMNS[:3]), *(json_line(record[n]) for n in COLUMNS[3:])]
 
     def table_rows(self, documents: Iterable["Document"]) -> Iterator[list[Any]]:
         previews: deque[str] = deque()
@@ -86,53 +75,48 @@ class Run:
             return document
 
         for each in self.predictions(map(noting, documents)):
-            label = str(each.label) if each.probabilities else ""
-            row = [str(each.id), label, each.probability, "yes" if each.unsure else "no"]
-            yield [*row, *self.runners_up(each), previews.popleft()]
-
-    def runners_up(self, prediction: "Prediction") -> list[str]:
-        if not self.top:
-            return []
-        return [", ".join(f"{label} {p:.3f}" for label, p in prediction.top(self.top)[1:])]
+            guess, *more = self.rows.guess_cells(each)
+            row = [str(each.id), "" if guess is None else str(guess), *more]
+            unsure = "yes" if each.unsure else "no"
+            yield [*row, unsure, *self.rows.runners_up(each), previews.popleft()]
 
     def annotate(self, options: Namespace, request: "Request") -> None:
         from jpnb.sources.tables.review.annotate import Annotator, Answer, save_annotated
 
-        labels = self.classifier.state_.labels
-        if len(labels) < 2:
-            raise JpnbError(f"{options.model_file}: knows fewer than two labels. Teach it more.")
-        details = ["next"] if self.top else [f"p({label})" for label in labels]
+        rows, classes = self.rows, self.classifier.state_.classes
         with Progress("Classifying") as progress:
 
             def answers(documents: Iterable["Document"]) -> Iterator[Answer]:
                 for each in self.predictions(progress.track(documents), why=WHY_WORDS):
-                    (_, best), (_, second) = each.top(2)
                     yield Answer(
-                        [each.label, each.probability, each.unsure, ", ".join(each.why)],
-                        self.runners_up(each) or list(each.probabilities.values()),
-                        best - second,
+                        [*rows.guess_cells(each), each.unsure, ", ".join(each.why)],
+                        rows.runners_up(each) or list(each.probabilities.values()),
+                        *rows.closest_call(each),
                     )
 
-            annotator = Annotator(labels, [*COLUMNS[1:4], "why"], details, answers)
+            details = ["next"] if rows.top else [f"p({name})" for name in classes]
+            annotator = Annotator(classes, [*rows.guess_names, "unsure", "why"], details, answers)
             save_annotated(options.sources[0], options.output, annotator, request)
 
     def save(self, documents: Iterable["Document"], path: Path) -> None:
         from jpnb.sources.tables.writing import save_table
 
+        predictions = self.predictions(documents)
         if path.suffix.lower() != ".jsonl":
-            save_table(path, COLUMNS, self.csv_rows(documents))
+            save_table(path, self.rows.names, map(self.rows.csv_row, predictions))
             return
         with replacing(path) as file:
-            file.writelines(f"{json_line(record)}\n".encode() for record in self.records(documents))
+            records = map(self.rows.record, predictions)
+            file.writelines(f"{json_line(record)}\n".encode() for record in records)
 
     def show(self, documents: Iterable["Document"], form: str) -> None:
         if form == "jsonl":
-            for record in self.records(documents):
-                print_json(record)
+            for prediction in self.predictions(documents):
+                print_json(self.rows.record(prediction))
         elif form == "csv":
-            print_csv(COLUMNS, self.csv_rows(documents))
+            print_csv(self.rows.names, map(self.rows.csv_row, self.predictions(documents)))
         else:
-            header = [*COLUMNS[:4], *["next"] * bool(self.top), "text"]
+            header = [*self.rows.names[:-1], *["next"] * bool(self.rows.top), "text"]
             print_table(header, self.table_rows(documents))
 
 

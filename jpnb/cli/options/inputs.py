@@ -112,6 +112,7 @@ def source_keywords(
     if classifier is not None:
         keywords["usual_columns"] = classifier.text_columns
         keywords["columns"] = classifier.feature_columns
+        keywords["tags"] = classifier.gives_tags
     yield keywords
     for note in dict.fromkeys(notes):
         notice(note)
@@ -132,6 +133,9 @@ def reading(
     texts = getattr(options, "text", None)
     if bool(texts) == bool(options.sources):
         raise UsageError("Give either sources or --text.")
+    if texts and classifier.feature_columns:
+        names = ", ".join(classifier.feature_columns)
+        raise UsageError(f"The model also reads {names}, which --text lacks. Give a table.")
     if texts:
         yield [Document(number, text, None, {}) for number, text in enumerate(texts, 1)]
         return

@@ -36,8 +36,10 @@ class Answer(NamedTuple):
     summary: Sequence[Any]
     """The cells before the reviewer's columns. The first is the guess."""
     details: Sequence[Any]
+    doubtful: Label
+    """The label or tag that is nearest to being decided the other way."""
     margin: float
-    """How far the guess is from being another. The smallest are marked for review."""
+    """How near it is. For each label, the rows with the smallest are marked for review."""
 
 
 class Annotator(NamedTuple):
@@ -154,12 +156,12 @@ def _answer(
             request.skipped["rows with no text"] += 1
             answered.append(row, blank)
             continue
-        summary, details, margin = next(answers)
+        summary, details, doubtful, margin = next(answers)
         values = [*summary, "", None, *details, guess_checksum(summary[0], tags=request.tags)]
         serial = next(serials)
         # In the first round, no tags may just as well be a row that nobody has looked at.
         if found.label is None or (found.label == () and sheet.reader.columns.correct is None):
-            queue.offer(serial, str(found.content), summary[0], margin)
+            queue.offer(serial, str(found.content), doubtful, margin)
         answered.append(row, values + blank[len(values) :], serial)
     # Running it to its end lets `classify` finish its progress bar and release its workers.
     next(answers, None)

@@ -9,19 +9,19 @@ MARKED_ROWS = 50
 
 
 class ReviewQueue:
-    """Keeps the closest calls among each guess's rows, with no text twice."""
+    """Keeps the closest calls among each label's rows, with no text twice."""
 
     def __init__(self) -> None:
         self._closest: dict[Any, list[tuple[float, int, str]]] = defaultdict(list)
 
-    def offer(self, row: int, text: str, guess: Any, margin: float) -> None:
-        heap, entry = self._closest[guess], (-margin, -row, text)
+    def offer(self, row: int, text: str, label: Any, margin: float) -> None:
+        heap, entry = self._closest[label], (-margin, -row, text)
         is_full = len(heap) == MARKED_ROWS
         if (not is_full or entry > heap[0]) and all(text != each[2] for each in heap):
             (heapq.heapreplace if is_full else heapq.heappush)(heap, entry)
 
     def ranks(self) -> dict[int, int]:
-        """Number the chosen rows from 1. The guesses take turns, so that each label gets some."""
+        """Number the chosen rows from 1. The labels take turns, so that each gets some."""
         turns = zip_longest(*(sorted(heap, reverse=True) for heap in self._closest.values()))
         order = chain.from_iterable(sorted(filter(None, turn), reverse=True) for turn in turns)
         return {

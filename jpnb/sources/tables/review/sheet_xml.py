@@ -25,7 +25,7 @@ BEFORE_VALIDATIONS = (
     *("sortState", "dataConsolidate", "customSheetViews", "mergeCells", "phoneticPr"),
     "conditionalFormatting",
 )
-WIDTHS = {WHY: 36, "jpnb_tags": 24}
+WIDTHS = {WHY: 48, "jpnb_tags": 24}
 USUAL_WIDTH = 17
 
 

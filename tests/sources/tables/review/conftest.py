@@ -20,7 +20,7 @@ def annotate():
         def classify(documents):
             for document in list(documents):
                 text = document.content
-                yield Answer([labels[0], f"<{text}>"], [0.5] * len(details), len(text))
+                yield Answer([labels[0], f"<{text}>"], [0.5] * len(details), "a", len(text))
 
         details = [f"p({label})" for label in labels[:2]]
         names = ["tags" if options.get("tags") else "label", "why"]
