@@ -26,3 +26,7 @@ class Selftrained(Model):
 
     def remainder(self, totals: Totals) -> Floats:
         return self.summary["intercepts"]
+
+    def emphasis(self, terms: Counts) -> Floats:
+        """`weighting` is for the count-based model that may compete with this one."""
+        return np.ones(len(terms))

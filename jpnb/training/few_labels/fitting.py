@@ -88,7 +88,6 @@ def self_trained(
     state: ModelState, sample: Sample, keywords: Keywords, listing: Listing, folds: list[Ints]
 ) -> ModelState:
     terms, labels = state.counts.terms, len(state.labels)
-    keywords = keywords._replace(batch=keywords.batch.over(terms))
     labelled, unlabelled = sample.batch.over(terms).matrix, still_unlabelled(state)
     everything = Matrix.stack([labelled, unlabelled, keywords.batch.matrix])
     is_keyword = keywords.batch.matrix.used_columns(len(terms))

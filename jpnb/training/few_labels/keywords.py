@@ -14,11 +14,12 @@ from jpnb.text.terms import CLOSING_BIT, TOP_BIT, characters_of
 from jpnb.training.few_labels.self_training import Seeds
 
 # All of a label's matches together weigh as much as this many labelled documents.
-MATCHES_WEIGHT = 5.0
-KEYWORD_WEIGHT = 0.3
+MATCHES_WEIGHT = 15.0
+# A keyword is also a document of its own, of this weight.
+KEYWORD_WEIGHT = 2.0
 MOST_MATCHES = 200
 # What the numbers of matches say of the labels' shares, in imagined documents for each label.
-BELIEF = 8.0
+BELIEF = 16.0
 
 
 class Matches(NamedTuple):
@@ -31,14 +32,14 @@ class Matches(NamedTuple):
 
 class Keywords(NamedTuple):
     batch: Batch
-    """A row for each keyword."""
+    """A row for each keyword, and a column for each term of the counts."""
     codes: Ints
 
     @classmethod
     def of(cls, state: ModelState) -> Self:
         given = dict(state.requested.keywords or {})
         words = [word for each in given.values() for word in each]
-        batch = encode(state.features.analyzer, words)
+        batch = encode(state.features.analyzer, words).over(state.counts.terms)
         for row in (batch.matrix.sizes == 0).nonzero()[0]:
             raise JpnbError(f"The keyword {words[row]!r} has no word in it. Remove it.")
         codes = [state.labels.index(match_label(name, state.labels)) for name in given]

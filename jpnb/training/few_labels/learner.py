@@ -88,11 +88,13 @@ class Learner:
             for rows in folds
         ]
         is_telling = np.concatenate([np.empty(0, dtype=bool), *are_telling])
-        codes = labelled.codes.take(np.concatenate([labelled.rows[:0], *folds]))[is_telling]
-        corpus = np.hstack([held_out, np.stack(scores[-1])[:, len(labelled.rows) :]])
-        if not corpus.size:
-            corpus = np.stack(scores[-1])
-        corpus = corpus[:, :: corpus.shape[1] // MOST_FOR_SHARES + 1].astype(float)
+        rows = np.concatenate([labelled.rows[:0], *folds])
+        codes, everything = labelled.codes.take(rows)[is_telling], np.stack(scores[-1])
+        everything[:, rows] = held_out
+        corpus_rows = np.union1d(rows, self.reference)
+        corpus = everything[:, corpus_rows[:: len(corpus_rows) // MOST_FOR_SHARES + 1]].astype(
+            float
+        )
         sizes = np.bincount(labelled.codes, labelled.weights, labels)
         belief = EVEN_BELIEF + TRUST_IN_LABELLED * sizes + self.keyword_belief
         return fit_blend(held_out[:, is_telling].astype(float), codes, corpus, mix, belief)
