@@ -23,7 +23,11 @@ _BUSINESS_WORDS = re.compile(
     r"|ストア|通販|店|運輸|急便|郵便|電力|航空|センター|サービス|サポート|事務局|公式|お知らせ|\.(?:jp|com|net)\b"
     r"|\b(?:inc|ltd|bank|card|pay|shop|store|support|service|team|online)\b"
 )
-_PERSONAL_NAME = re.compile(r"[一-鿿々]{1,3} ?[一-鿿々ぁ-ゖ]{1,4}|[a-z.'-]+(?:,? [a-z.'-]+){1,2}")
+# Written as what it excludes: `re` takes a millisecond to compile a range of 20,000 kanji.
+_KANJI = r"[^\W\x00-\u3004\u3006-\u30ff]"
+_PERSONAL_NAME = re.compile(
+    rf"{_KANJI}{{1,3}} ?(?:{_KANJI}|[ぁ-ゖ]){{1,4}}|[a-z.'-]+(?:,? [a-z.'-]+){{1,2}}"
+)
 _DOMAIN_IN_NAME = re.compile(r"(?<![a-z0-9.-])(?:[a-z0-9-]+\.)+(?:jp|com|net)(?![a-z0-9])")
 
 

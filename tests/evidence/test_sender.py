@@ -240,3 +240,45 @@ def test_a_saved_model_and_one_learned_in_another_order_agree(model, tmp_path):
     assert loaded.classify(message).probability == pytest.approx(
         model.classify(message).probability
     )
+
+
+def wrapped(sample, address, links=()):
+    texts, labels = sample
+    return [
+        mail("", address.format(n), text, *(link.format(n) for link in links))
+        for n, text in enumerate(texts)
+    ], labels
+
+
+@pytest.mark.parametrize(
+    ("address", "links"),
+    [
+        ("u@example.jp", []),
+        ("info@example.jp", []),
+        ("info@example.jp", ["example.jp"]),
+        ("u{}@example.jp", []),
+        ("info{}@example.jp", ["example.jp"]),
+        ("u@site{}.test", ["site{}.test"]),
+        ("u@site{}.top", ["other{}.top"]),
+    ],
+)
+def test_senders_that_tell_nothing_leave_the_words_their_accuracy(sample, address, links):
+    messages, labels = wrapped(sample, address, links)
+
+    def accuracy(documents):
+        return (
+            jpnb.Classifier().fit(documents[::2], labels[::2]).score(documents[1::2], labels[1::2])
+        )
+
+    assert accuracy(messages) >= accuracy(sample[0]) - 0.05
+
+
+def test_much_spam_and_little_ham_junks_no_stranger():
+    messages, labels = mailbox("pass")
+    flood = [mail("", f"a@s{n}.test", f"{PITCH[n % 30 :]}{chr(0x4E00 + n)}") for n in range(600)]
+    classifier = jpnb.Classifier(tune=False).fit(messages + flood, labels + ["spam"] * 600)
+    assert (
+        verdict(classifier, mail("幹事", "u@new.test", "写真を送ります。", "photos.test")) != "spam"
+    )
+    assert verdict(classifier, notice(dmarc="pass")) == "ham"
+    assert verdict(classifier, notice(dmarc="fail")) == "spam"

@@ -102,6 +102,13 @@ class Case:
         return self.directory.tables["wordings"].get(self.facts.get("wording", ""))
 
     @property
+    def speaks_as_the_business(self) -> bool:
+        """Whether it has a known business's address, name or wording, and not just its domain."""
+        owners = self.directory.tables["names"].get(self.name_key, [""])[1:]
+        addresses = self.history.get("addresses", [])
+        return self.key in (*owners, self.original_sender) or self.address in addresses
+
+    @property
     def failed_check(self) -> str | None:
         """The name of the check that the user's server says it fails."""
         return {"fail": "DMARC", "doubt": "SPF"}.get(self.verdict)

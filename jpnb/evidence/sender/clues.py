@@ -52,7 +52,7 @@ def _known_sender(case: Case) -> Iterator[Clue]:
 def _is_typical(case: Case) -> bool:
     """Tell whether this has the links, or the lack of them, that the business's ham has."""
     if case.links:
-        return case.links_home or not case.strange_links
+        return case.speaks_as_the_business and (case.links_home or not case.strange_links)
     return "omits_links" in case.history and case.address in case.history["addresses"]
 
 

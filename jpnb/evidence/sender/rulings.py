@@ -49,7 +49,7 @@ def _swapped_links(case: Case) -> Ruling | None:
         return None
     own = [case.domain, *business.get("home", [])]
     # A reply may link to anything, and so may a stranger who shares the domain.
-    has_habits = "discussion" not in case.facts and _speaks_as_the_business(case)
+    has_habits = "discussion" not in case.facts and case.speaks_as_the_business
     is_steady = has_habits and "roams" not in business
     for domain, host in case.strange_links.items():
         shown = [each for each in own if case.facts.get("misleading", {}).get(each) == domain]
@@ -72,11 +72,6 @@ def _swapped_links(case: Case) -> Ruling | None:
             f"but this links to {next(iter(case.strange_links))} instead",
         )
     return None
-
-
-def _speaks_as_the_business(case: Case) -> bool:
-    owners = case.directory.tables["names"].get(case.name_key, [""])[1:]
-    return case.key in (*owners, case.original_sender) or case.address in case.history["addresses"]
 
 
 def _borrowed_name(case: Case) -> Ruling | None:

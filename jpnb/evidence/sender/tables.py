@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, TypedDict, get_args, get_origin, is_typeddict
 
 from jpnb.counting.sender_facts import SenderFacts
@@ -149,11 +150,15 @@ def _credits(spam: Judged) -> dict[str, float]:
 def are_sound(tables: Any) -> bool:
     """Tell whether tables from a file have the types and the entries that scoring relies on."""
     return (
-        _conforms(tables, Tables)
+        _all_conform([tables], Tables)
         and tables.keys() == Tables.__required_keys__
         and tables["credits"].keys() == {"home", "confirmed"}
         and all(count > 0 for count in tables["scripts"].values())
-        and all("addresses" in history for history in tables["businesses"].values())
+        and all(history["ham"] > 0 for history in tables["people"].values())
+        and all(
+            history["ham"] > 0 and "addresses" in history
+            for history in tables["businesses"].values()
+        )
         and all(
             owners and tables["businesses"].keys() >= set(owners)
             for _, *owners in tables["names"].values()
@@ -161,22 +166,21 @@ def are_sound(tables: Any) -> bool:
     )
 
 
-def _conforms(value: Any, kind: Any) -> bool:
+def _all_conform(values: list[Any], kind: Any) -> bool:
+    """Tell whether all the values have a type. Checked together, thousands take a millisecond."""
+    types = set(map(type, values))
     if kind is float:
-        return type(value) in (int, float) and abs(value) < 100
+        return types <= {int, float} and all(abs(value) < 100 for value in values)
     if is_typeddict(kind):
-        fields = kind.__annotations__
-        return type(value) is dict and all(
-            _conforms(each, fields[key]) for key, each in value.items()
+        return types <= {dict} and all(
+            _all_conform(
+                [value[key] for value in values if key in value], kind.__annotations__[key]
+            )
+            for key in set().union(*values)
         )
-    if not get_args(kind):
-        return type(value) is kind
-    inner = get_args(kind)[-1]
-    items = value.values() if type(value) is dict else value
-    if type(value) is not get_origin(kind):
+    if not types <= {get_origin(kind) or kind}:
         return False
-    return (
-        set(map(type, items)) <= {str}
-        if inner is str
-        else all(_conforms(each, inner) for each in items)
-    )
+    if not get_args(kind):
+        return True
+    items = map(dict.values, values) if get_origin(kind) is dict else values
+    return _all_conform(list(chain.from_iterable(items)), get_args(kind)[-1])

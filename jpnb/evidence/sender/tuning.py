@@ -29,7 +29,9 @@ from jpnb.evidence.sender.weights import (
 )
 from jpnb.settings import Settings
 
-LATER_SHARE, FEWEST_LATER = 0.25, 10
+LATER_SHARE, ROUNDS = 0.25, 4
+# A rate is not worth printing from fewer messages.
+FEWEST_TRIED = 10
 # A weight's prior is normal around its default, with this share of it as the deviation.
 DEVIATION = 0.2
 # The multiples of its default that a weight stays between. An inbox holds few new businesses, so
@@ -87,13 +89,16 @@ def tune(examples: Examples, held_out: HeldOut, settings: Settings) -> Tuned:
     folded = [by_row[row] for row in range(len(words))]
     later = try_on_later_mail(examples, held_out, settings)
 
-    weights = fit_weights(folded + later)
+    first_contact = try_on_first_contact(examples, held_out, folded, settings)
+    trials = [trial for trial in folded if trial.is_spam or not trial.case] + first_contact + later
+
+    weights = fit_weights(trials)
     log_odds = np.array([trial.log_odds(weights) for trial in folded])
     logits = held_out.logits + np.outer(examples.is_spam, log_odds - words)
     if weights == WORDS_ALONE or 2 * sum(trial.case is not None for trial in folded) < len(folded):
         return Tuned(weights, logits)
-    threshold = choose_threshold(folded + later, weights)
-    rates = expected_rates(folded, later, weights, threshold)
+    threshold = choose_threshold(trials, weights)
+    rates = expected_rates(folded, first_contact, later, weights, threshold)
     digits = 3 + int(start / np.log(10))
     return Tuned(weights, logits, round(float(expit(threshold + start)), digits), rates)
 
@@ -117,6 +122,35 @@ def try_without(examples: Examples, places: Ints, words: Floats, settings: Setti
     return trials
 
 
+def try_held_out(
+    examples: Examples, held_out: HeldOut, rows: Ints, settings: Settings
+) -> list[Trial]:
+    """Judge some rows of `held_out` by words and tables that are made without them all."""
+    places = held_out.places[np.sort(rows)]
+    words = spam_log_odds(held_out.score_without(places), examples.is_spam)
+    start = head_start(held_out.log_prior, examples.is_spam)
+    return try_without(examples, places, words - start, settings)
+
+
+def try_on_first_contact(
+    examples: Examples, held_out: HeldOut, folded: list[Trial], settings: Settings
+) -> list[Trial]:
+    """Judge the ham as if its senders had never written before.
+
+    The folds mostly do that already. They cannot if shared templates chain the senders together.
+    """
+    ham = {row: trial.case for row, trial in enumerate(folded) if trial.case and not trial.is_spam}
+    senders = sorted({case.key for case in ham.values()})
+    if 2 * sum(bool(case.history) for case in ham.values()) <= len(ham) or len(senders) < ROUNDS:
+        return [folded[row] for row in ham]
+    trials = []
+    for start in range(ROUNDS):
+        chosen = set(senders[start::ROUNDS])
+        rows = np.array([row for row, case in ham.items() if case.key in chosen])
+        trials += try_held_out(examples, held_out, rows, settings)
+    return trials
+
+
 def try_on_later_mail(examples: Examples, held_out: HeldOut, settings: Settings) -> list[Trial]:
     """Judge the latest spam and the latest ham, or nothing if too little of it is dated."""
     times = np.array([time_of(examples.facts[place]) for place in held_out.places])
@@ -126,13 +160,10 @@ def try_on_later_mail(examples: Examples, held_out: HeldOut, settings: Settings)
     for side in (is_spam, ~is_spam):
         dated = np.flatnonzero(side & ~np.isnan(times))
         count = int(LATER_SHARE * len(dated))
-        if count < FEWEST_LATER or len(np.unique(times[dated])) < count:
+        if count < FEWEST_TRIED or len(np.unique(times[dated])) < count:
             return []
         latest.append(dated[np.argsort(times[dated], kind="stable")[-count:]])
-    places = held_out.places[np.sort(np.concatenate(latest))]
-    words = spam_log_odds(held_out.score_without(places), examples.is_spam)
-    start = head_start(held_out.log_prior, examples.is_spam)
-    return try_without(examples, places, words - start, settings)
+    return try_held_out(examples, held_out, np.concatenate(latest), settings)
 
 
 def time_of(facts: SenderFacts | None) -> float:
@@ -240,10 +271,14 @@ def logit(probability: float) -> float:
 
 
 def expected_rates(
-    folded: list[Trial], later: list[Trial], weights: Weights, threshold: float
+    folded: list[Trial],
+    first_contact: list[Trial],
+    later: list[Trial],
+    weights: Weights,
+    threshold: float,
 ) -> dict[str, float]:
     """Return the share that reaches the threshold, for each kind of mail that was tried."""
-    first = [each for each in folded if not each.is_spam and each.case and not each.case.history]
+    first = [trial for trial in first_contact if trial.case and not trial.case.history]
     kinds = {
         "later spam caught" if later else "spam from new senders caught": [
             trial for trial in later or folded if trial.is_spam
@@ -257,5 +292,5 @@ def expected_rates(
     return {
         kind: float(np.mean([trial.log_odds(weights) >= threshold for trial in trials]))
         for kind, trials in kinds.items()
-        if len(trials) >= FEWEST_LATER
+        if len(trials) >= FEWEST_TRIED
     }
