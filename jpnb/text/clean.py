@@ -38,7 +38,7 @@ UNUSUAL = re.compile(f"([^{usual_characters()}])")
 # One character can become 18, so a long text is folded, and measured, a piece at a time.
 FOLDED_AT_ONCE = 100_000
 # Judging a repair takes MeCab several parses. A real text needs far fewer than this.
-MOST_REPAIRS = 10_000
+MOST_REPAIRS = 2000
 LONGEST_JUDGED = 20
 
 
@@ -93,7 +93,7 @@ def as_latin(match: re.Match[str]) -> str:
 
 
 def without_spacers(match: re.Match[str]) -> str:
-    """Join 本・人・確・認, but not the list 赤・緑・青・紫, whose kanji make up few words."""
+    """Join 本・人・確・認, but not the list 肉・米・卵・酒, whose kanji make up few words."""
     joined = re.sub(SPACER, "", match[0])
     letters = match.string[match.start() - 1] + joined + match.string[match.end()]
     if "・" in match[0] and not re.search(KANA, letters):

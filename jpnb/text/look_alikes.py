@@ -26,7 +26,6 @@ DASH_AS_SPACE = str.maketrans(dict.fromkeys(DASHES, " "))
 MARGIN, WIDE_MARGIN, WIDEST_MARGIN = 1000, 3000, 8000
 # How much it counts against a repair that its word is rarer than the one beside it: ロケア, ケア.
 RARITY_WEIGHT = 3
-NEVER = -(10**6)
 
 
 def as_katakana(match: re.Match[str]) -> str:
@@ -46,7 +45,11 @@ def best_spelling(written: str, left: str, right: str) -> str:
         for place in places:
             letters[place] = original[place].translate(AS_KATAKANA)
         repaired = Reading("".join(letters))
-        gains = {place: gain_of(repaired, place, original[place]) for place in places}
+        words = {place: word for place in places if (word := whole_word_at(repaired, place))}
+        if len(words) < len(places):
+            places.remove(max(set(places) - set(words)))
+            continue
+        gains = {at: gain_of(repaired, at, word, original[at]) for at, word in words.items()}
         worst = min(reversed(places), key=gains.__getitem__)
         if gains[worst] > 0:
             return "".join(letters[at] if at in places else original[at] for at in span)
@@ -54,20 +57,26 @@ def best_spelling(written: str, left: str, right: str) -> str:
     return written
 
 
-def gain_of(repaired: Reading, place: int, letter: str) -> int:
+def whole_word_at(reading: Reading, place: int) -> KnownWord | None:
+    """Return the known word at a place, unless it or a katakana word beside it is a lone letter."""
+    word = reading.word_at(place)
+    if word is None:
+        return None
+    words = [word, *katakana_beside(reading, word.start, word.end)]
+    return None if any(each and each.length == 1 for each in words) else word
+
+
+def gain_of(repaired: Reading, place: int, word: KnownWord, letter: str) -> int:
     """Return by how much the repair of one letter beats its margin."""
-    word = repaired.word_at(place)
-    if word is None or word.length < 2:
-        return NEVER
-    if any(each and each.length == 1 for each in katakana_beside(repaired, word.start, word.end)):
-        return NEVER
     before, after = repaired.text[:place], repaired.text[place + 1 :]
     written = Reading(before + letter.translate(DASH_AS_SPACE) + after)
-    margin = dash_margin if letter in DASHES else kanji_margin
-    return written.cost - repaired.cost - margin(written, repaired, place, word)
+    if letter in DASHES:
+        return written.cost - repaired.cost - dash_margin(written, place, word)
+    return written.cost - repaired.cost - kanji_margin(written, repaired, place, word)
 
 
-def dash_margin(written: Reading, _: Reading, place: int, word: KnownWord) -> int:
+def dash_margin(written: Reading, place: int, word: KnownWord) -> int:
+    """A dash inside a word is nearly always ー. One that ends a word may be a hyphen."""
     shorter, following = written.word_at(place - 1), written.text[place + 1 : place + 2]
     if word.end > place + 1:
         return MARGIN
@@ -80,6 +89,7 @@ def dash_margin(written: Reading, _: Reading, place: int, word: KnownWord) -> in
 
 
 def kanji_margin(written: Reading, repaired: Reading, place: int, word: KnownWord) -> int:
+    """A kanji beside broken katakana is nearly always a disguise. Beside sound words it is not."""
     neighbours = katakana_beside(written, place, place + 1)
     sound = [each for each in neighbours if each and each.length > 1]
     for each in sound:

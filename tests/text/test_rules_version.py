@@ -11,12 +11,19 @@ from jpnb.text.analyzer import Analyzer
 from jpnb.text.dictionary import UserDictionary
 
 LONG = "このたび当店では会員向けの利用規"
+USER_WORDS = [
+    ("楽々便", 3000, "らくらく便"),
+    ("参政権", 3000, "参政権"),
+    ("本人確認", 9000, "本人確認"),
+    ("5g", -20000, "5g"),
+    ("京都", -20000, "京都"),
+]
 ANALYZER = Analyzer(
     closing_words=2,
     characters=True,
     phrases=("のお知らせ",),
     dictionary=UserDictionary(
-        (("楽々便", 4786, 4786, 3000, "らくらく便"), ("参政権", 4786, 4786, 3000, "参政権"))
+        tuple((surface, 4786, 4786, cost, lemma) for surface, cost, lemma in USER_WORDS)
     ),
     synonyms=(("スマホ", "スマートフォン"), ("廉価", "安い")),
 )
@@ -28,8 +35,8 @@ CLEAN_UP = {
     "marks": ("カ\u3099スc\u0336ard", "ガス card"),
     "Latin look-alikes": ("c\u0430rd 5μm", "card <num> μ m"),
     "spaced-out letters": (
-        "本・人・確・認、c a r d、イ タ イ、赤・緑・青・紫",
-        "本人 確認 、 card 、 痛い 、 赤 ・ 緑 ・ 青 ・ 紫",
+        "安・全・確・認、c a r d、イ タ イ、肉・米・卵・酒",
+        "安全 確認 、 card 、 痛い 、 肉 ・ 米 ・ 卵 ・ 酒",
     ),
     "spaces that end a line": (f"{LONG} \n約", "此の 度 当店 で は 会員 向け の 利用 規約"),
     "wrapped lines": (f"{LONG}\n約", "此の 度 当店 で は 会員 向け の 利用 規約"),
@@ -50,9 +57,9 @@ CLEAN_UP = {
 CHARACTERS = {
     "lower case": ("CARD İD", "card id"),
     "NFKC": ("ｶｰﾄﾞＡ", "カード a"),
-    "invisible characters": ("本\u200b人\u3164確\ufe0f認", "本人 確認"),
+    "invisible characters": ("安\u200b全\u3164確\ufe0f認", "安全 確認"),
     "white space": ("a\tb\u1680c\u2028d", "a b c / d"),
-    "voicing marks": ("カ゛ス", "ガス"),
+    "voicing marks": ("カ゛スとハ゜ン", "ガス と パン"),
     "wave dash and minus": ("1〜2−3", "<num> ￣ <num> - <num>"),
     "styled letters": ("ᴄᴀʀᴅ", "card"),
     "radicals": ("⻘年の神⼾", "青年 の 神戸"),
@@ -78,6 +85,10 @@ WORDS = {
     ),
     "stop phrases": ("会議のお知らせです", "会議 のお知らせ です"),
     "user words": ("楽々便と外国人参政権", "らくらく便 と 外国 人 参政権"),
+    "user words in longer words": (
+        "5gbと東京都と日本人確認",
+        "<num> gb と 東京 都 と 日本 人 確認",
+    ),
     "synonyms": ("スマートフォンが安くない", "スマホ が 廉価 無い"),
 }
 EXAMPLES = CLEAN_UP | CHARACTERS | WORDS
@@ -98,7 +109,7 @@ def test_each_rule_gives_its_pinned_terms(rule):
 def test_every_id_is_that_of_this_version():
     found = ANALYZER.occurrences(ANALYZER.stream([text for text, _ in EXAMPLES.values()]))
     ids = sorted(zip(found.rows.tolist(), found.ids.tolist(), strict=True))
-    assert (RULES_VERSION, xxh3_64_hexdigest(repr(ids).encode())) == (2, "7c40747ad1a782e3")
+    assert (RULES_VERSION, xxh3_64_hexdigest(repr(ids).encode())) == (2, "2bef64700f9b404e")
 
 
 @pytest.mark.parametrize("rule", clean.RULES, ids=lambda rule: rule.name)
