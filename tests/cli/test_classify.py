@@ -147,3 +147,12 @@ def test_a_missing_feature_column_is_an_error(run):
     for arguments in ("a.csv", "a.csv -o b.csv"):
         assert 'no column "星"' in run(f"classify f.jpnb {arguments}", status=1).err
     assert "星" in run("classify f.jpnb --text 荷物", status=2).err
+
+
+def test_the_training_table_named_again_gives_only_its_unlabelled_rows(run):
+    Path("a.txt").write_text("荷物の到着\n返品します\n返金\n", "utf-8")
+    line = "train a.xlsx --unlabelled a.xlsx --unlabelled a.txt -o u.jpnb --force"
+    output = run(line)
+    assert "3 texts" in output.out
+    assert "--lines" in output.err
+    assert "5 texts" in run(f"{line} --lines").out

@@ -163,6 +163,8 @@ def unlabelled_documents(options: Namespace, classifier: "Classifier") -> Iterat
             paths = source_paths(source)
             is_again = any(path.samefile(each) for path in paths for each in trained_on)
             for document in read_documents(source, unlabelled=is_again, **keywords):
+                if document.id == source and isinstance(document.content, str):
+                    keywords["notify"](f"{source}: is one text. For a text a line, give --lines.")
                 yield document._replace(label=None)
 
 
