@@ -27,7 +27,7 @@ class Lookup(NamedTuple):
         """Which documents have a known term other than runs of characters, which sort last."""
         documents, ids = self.documents, self.terms.terms.ids
         found = documents.sizes > 0
-        if len(ids) and ids[-1] >= TOP_BIT:
+        if len(documents.columns) and ids[-1] >= TOP_BIT:
             found &= ids.take(documents.columns.take(documents.bounds[:-1], mode="clip")) < TOP_BIT
         return found
 

@@ -163,7 +163,8 @@ def check_labels(requested: Settings, labels: tuple[Label, ...]) -> None:
             f"Every document has the label {labels[0]!r}: there is only one class. Add documents "
             "with a second label, or check the label column."
         )
-    # Such a model checks the names when it is first asked for a verdict.
-    if not are_class_numbers(labels):
-        check_named_labels(requested, labels)
+    # Such a model checks its thresholds' names when it is first asked for a verdict.
+    check_named_labels(
+        requested.but(thresholds=None) if are_class_numbers(labels) else requested, labels
+    )
     prior_weights(requested, labels)

@@ -14,6 +14,7 @@ import jpnb
 from jpnb import limits
 from jpnb.cli import COMMANDS, main
 
+PHISHING = "至急、24時間以内に本人確認をしないとアカウントを停止します。"
 HOSTILE = "\x1b]0;x\x07\x9b2J\u202e"
 
 
@@ -74,7 +75,7 @@ def test_the_command_and_the_api_make_one_model(run):
 def test_classify_gives_a_row_for_each_document(run):
     write(
         "new.csv",
-        "no,text\n1,至急アカウントの確認をしてください。\n2,\n3,明日の会議の資料を送ります\n",
+        f"no,text\n1,{PHISHING}\n2,\n3,明日の会議の資料を送ります\n",
     )
     rows = records(run("classify mail.jpnb new.csv --format jsonl"))
     assert [list(row) for row in rows] == [
@@ -90,12 +91,12 @@ def test_classify_gives_a_row_for_each_document(run):
 
 
 def test_classify_fills_in_the_users_table(run):
-    write("new.csv", "no,本文,label\n007,=至急アカウントの確認をしてください。,x\n")
+    write("new.csv", f"no,本文,label\n007,={PHISHING},x\n")
     run("classify mail.jpnb new.csv -o out.csv")
     [row] = csv.DictReader(io.StringIO(Path("out.csv").read_text(encoding="utf-8-sig")))
     assert (row["no"], row["本文"], row["label"]) == (
         "007",
-        "'=至急アカウントの確認をしてください。",
+        f"'={PHISHING}",
         "x",
     )
     assert (row["jpnb_label"], row["jpnb_p(spam)"]) == ("spam", row["jpnb_probability"])
@@ -168,7 +169,7 @@ def test_learn_matches_a_label_that_is_a_number(run):
 
 def test_adjust_and_merge(run):
     [info] = records(run("adjust mail.jpnb --model robinson --min-df 3 --format json"))
-    assert (info["model"], info["tuned"]) == ("robinson", False)
+    assert (info["model"], info["tuned"]) == ("robinson", True)
     assert "scores" in records(run("classify mail.jpnb --text 当選 --format jsonl"))[0]
     [small] = records(run("adjust mail.jpnb --scoring-only -o small.jpnb --format json"))
     assert (small["terms"]["too rare"], small["can_learn"]) == (0, False)
@@ -280,7 +281,75 @@ def test_a_name_may_start_with_a_dash(run):
 def test_a_model_remembers_its_text_columns(run):
     run("train mail.csv --text-column subject --text-column text -o both.jpnb")
     assert "skipped 201" in run("learn both.jpnb mail.csv").out
-    write("new.jsonl", '{"text": "", "subject": "至急アカウントの確認"}')
+    write("new.jsonl", json.dumps({"text": "", "subject": PHISHING}))
     assert records(run("classify both.jpnb new.jsonl --format jsonl"))[0]["label"] == "spam"
     write("other.csv", "本文\n\n会議\n")
-    assert "empty rows: 1" in run("classify both.jpnb other.csv -o out.csv").err
+    assert "subject" in run("classify both.jpnb other.csv -o out.csv", status=1).err
+
+
+def settings_of(name):
+    return jpnb.load(name).get_params()
+
+
+def test_adjust_adds_to_thresholds_and_lists_until_they_are_reset(run):
+    write("one.txt", "確認")
+    write("two.txt", "会議")
+    run("adjust mail.jpnb --threshold spam=0.999 --stopwords one.txt")
+    Path("one.txt").unlink()
+    run("adjust mail.jpnb --threshold ham=0.8 --stopwords two.txt")
+    assert settings_of("mail.jpnb")["thresholds"] == {"spam": 0.999, "ham": 0.8}
+    assert settings_of("mail.jpnb")["stopwords"] == ["確認", "会議"]
+    run("adjust mail.jpnb --reset stopwords --reset threshold")
+    assert settings_of("mail.jpnb")["thresholds"] is None
+    assert jpnb.load("mail.jpnb").tokenize("確認")[0].status == "kept"
+
+
+def test_train_keeps_what_its_owner_adjusted(run):
+    run("adjust mail.jpnb --threshold spam=0.999 --min-df 4")
+    assert "thresholds" in run("train mail.csv -o mail.jpnb --min-df 2").err
+    run("train mail.csv -o mail.jpnb")
+    assert settings_of("mail.jpnb")["thresholds"] == {"spam": 0.999}
+    assert "Dropping" in run("train mail.csv -o mail.jpnb --force").err
+    assert settings_of("mail.jpnb")["thresholds"] is None
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
+@pytest.mark.parametrize(
+    "line", ["vocab mail.jpnb -o out.html", "classify public.jpnb private.csv -o out.csv"]
+)
+def test_output_is_as_private_as_its_input(line, run):
+    Path(shutil.copy("mail.csv", "private.csv")).chmod(0o640)
+    Path(shutil.copy("mail.jpnb", "public.jpnb")).chmod(0o644)
+    run(line)
+    assert not Path(line.split()[-1]).stat().st_mode & 0o007
+
+
+def test_a_read_only_file_is_not_replaced(run):
+    Path("mail.jpnb").chmod(0o400)
+    assert "read-only" in run("adjust mail.jpnb --min-df 3", status=1).err
+    assert settings_of("mail.jpnb")["min_df"] is None
+
+
+def test_tags_work_in_every_command_of_a_model(run):
+    topics = {"配送": "荷物が届きません", "返品": "返品したいです", "支払い": "請求が違います"}
+    sets = [[tag for at, tag in enumerate(topics) if number >> at & 1] for number in range(8)] * 6
+    rows = [
+        f"第{'甲乙丙丁戊己'[n // 8]}便。{'。'.join(topics[t] for t in tags)},{'、'.join(tags)}"
+        for n, tags in enumerate(sets)
+    ]
+    write("tags.csv", "\n".join(["text,label", *rows]))
+    assert "--tags" in run("train tags.csv -o tags.jpnb", status=1).err
+    assert "micro-F1 100.0%" in run("train tags.csv --tags -o tags.jpnb").out
+    asking = "--text 荷物が届きません。返品したいです --format jsonl"
+    assert {*records(run(f"classify tags.jpnb {asking}"))[0]["tags"]} == {"配送", "返品"}
+    assert {each["label"] for each in records(run(f"explain tags.jpnb {asking}"))} == {
+        "配送",
+        "返品",
+    }
+    write("more.csv", "text,label\n色が違う,返品;色\n")
+    assert "Added 1" in run("learn tags.jpnb more.csv").out
+    assert records(run("info tags.jpnb --format json"))[0]["labels"]["色"] == 1
+    assert "Forgot 1" in run("forget tags.jpnb more.csv").out
+    [info] = records(run("adjust tags.jpnb --threshold 返品=0.9 --format json"))
+    assert info["thresholds"]["返品"] == 0.9 and "色" not in info["labels"]
+    assert "all with tags" in run("merge tags.jpnb mail.jpnb -o both.jpnb", status=1).err

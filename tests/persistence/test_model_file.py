@@ -8,12 +8,14 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import jpnb
 from jpnb.persistence import container
+from jpnb.persistence.migration import without_digits
 
 VERSION_1 = Path(__file__).parents[1] / "model_files"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
@@ -43,8 +45,66 @@ def test_version_1_files_open_whole(name):
     info = classifier.info()
     assert all(info[key] == value for key, value in expected[name]["info"].items())
     if info["can_learn"]:
-        assert classifier.forget(expected["training"]) == (info["documents"], 0)
+        with pytest.warns(jpnb.JpnbWarning, match="earlier release"):
+            assert classifier.forget(expected["training"]) == (info["documents"], 0)
         assert not any(classifier.info()["terms"].values())
+
+
+def test_a_version_1_model_goes_on_learning_and_saves_as_version_2(tmp_path):
+    training = json.loads((VERSION_1 / "v1-expected.json").read_text(encoding="utf-8"))["training"]
+    classifier = jpnb.load(VERSION_1 / "v1-multinomial.jpnb")
+    ledger, before = classifier.state_.ledger, classifier.predict_proba(training)
+    classifier.save(tmp_path / "model")
+    classifier = jpnb.load(tmp_path / "model")
+    assert (classifier.predict_proba(training) == before).all()
+    labels = [ledger.copies(each)[0].label for each in classifier.encode(training).fingerprints]
+    assert classifier.learn(training, labels) == (0, 0, len(training))
+    # Learning what it knew has given it a sample, and with that it can tune.
+    assert classifier.set_params(min_df=1).info()["held_out"]["documents"] == len(training)
+    assert classifier.info()["thresholds"]["返品"] == 0.8
+    assert classifier.tokenize("楽々便")[0].term == "楽々便"
+
+
+def test_migration_scrubs_the_numbers_that_version_1_stored():
+    words = [b"a\xfea\xfen", b"4980123\xfe<num>\xfen", b"7\xfe<num>\xfen"]
+    scrubbed = without_digits(np.frombuffer(b"\xff".join(words), dtype=np.uint8)).tobytes()
+    assert scrubbed.split(b"\xff") == [words[0], *[b"<num>\xfe<num>\xfen"] * 2]
+    terms = jpnb.load(VERSION_1 / "v1-multinomial.jpnb").state_.counts.terms
+    assert {word.surface for word in terms.words if word.lemma == "<num>"} <= {"<num>"}
+
+
+def test_a_model_of_other_text_rules_opens_and_forgets_with_a_caveat(model, messages):
+    classifier = jpnb.load(rewritten(model, lambda header, _: header.update(text_rules=1)))
+    assert classifier.classify(messages["spam"][0]).label == "spam"
+    with pytest.warns(jpnb.JpnbWarning, match="read differently"):
+        assert classifier.forget(messages["spam"][0]) == (1, 0)
+
+
+def test_scoring_never_reads_the_sample(model, messages):
+    answer = jpnb.load(model).classify(messages["spam"][0])
+    with pytest.raises(jpnb.JpnbError, match="would lose its ledger"):
+        jpnb.load(model, scoring_only=True).save(model)
+    model.write_bytes(model.read_bytes()[:-1000])
+    assert jpnb.load(model, scoring_only=True).classify(messages["spam"][0]) == answer
+
+
+def test_a_model_holds_its_word_lists_and_not_their_paths(sample, tmp_path):
+    (tmp_path / "ours.txt").write_text("確認\nmail\n", encoding="utf-8")
+    (tmp_path / "words.txt").write_text("楽々便\n", encoding="utf-8")
+    lists = {"stopwords": tmp_path / "ours.txt", "user_dict": tmp_path / "words.txt"}
+    classifier = jpnb.Classifier(**lists).fit(*sample)
+    classifier.save(tmp_path / "whole")
+    classifier.save(tmp_path / "small", scoring_only=True)
+    assert tmp_path.name.encode() not in (tmp_path / "small").read_bytes()
+    for path in lists.values():
+        path.unlink()
+    for each in (classifier, jpnb.load(tmp_path / "whole")):
+        tokens = each.set_params(keep=["を"]).tokenize("確認をお世話になっております")
+        assert [token.status for token in tokens if token.kind == "word"][:2] == [
+            "stopword",
+            "kept",
+        ]
+        assert each.state_.features.analyzer.phrases == ("お知らせ",)
 
 
 def test_settings_survive(sample, tmp_path):
@@ -81,11 +141,9 @@ def test_a_file_that_is_no_model(content, tmp_path):
 
 
 def test_a_newer_format_or_another_dictionary_is_refused(model):
-    for change in ({"dictionary": "ipadic"}, {"text_rules": 0}):
-        other = rewritten(model, lambda header, _, change=change: header.update(change))
-        with pytest.raises(jpnb.JpnbError, match="was made with the dictionary"):
-            jpnb.load(other)
-    model.write_bytes(container.MAGIC + b"\2" + model.read_bytes()[9:])
+    with pytest.raises(jpnb.JpnbError, match="was made with the dictionary"):
+        jpnb.load(rewritten(model, lambda header, _: header.update(dictionary="ipadic")))
+    model.write_bytes(container.MAGIC + b"\3" + model.read_bytes()[9:])
     with pytest.raises(jpnb.JpnbError, match="Upgrade jpnb"):
         jpnb.load(model)
 
@@ -102,7 +160,7 @@ def test_any_cut_or_changed_byte_is_noticed(mail_model, tmp_path_factory, data):
 
 @settings(max_examples=300)
 @given(st.data())
-def test_a_wrongly_written_file_is_refused_or_usable(mail_model, tmp_path_factory, data):
+def test_a_wrongly_written_file_is_refused_or_usable(mail_model, messages, tmp_path_factory, data):
     def change(header, arrays):
         if data.draw(st.booleans()):
             name = data.draw(st.sampled_from(sorted(arrays)))
@@ -121,9 +179,13 @@ def test_a_wrongly_written_file_is_refused_or_usable(mail_model, tmp_path_factor
         change,
         data.draw(st.integers(0, 1)),
     )
-    with suppress(jpnb.JpnbError):
+    try:
         classifier = jpnb.load(path)
-        assert 0 <= classifier.explain("当選のお知らせ").prediction.probability <= 1
+    except jpnb.JpnbError:
+        return
+    with suppress(jpnb.JpnbError):
+        for text in ("当選のお知らせ", messages["spam"][0]):
+            assert 0 <= classifier.explain(text).prediction.probability <= 1
         assert classifier.learn("新しい文", "ham").added == 1
         assert classifier.info()["documents"]
 

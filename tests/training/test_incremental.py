@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -38,7 +40,7 @@ def test_learning_equals_fitting(sample, table_of):
     grown = jpnb.Classifier()
     for text, label in zip(*sample, strict=True):
         grown.learn(text, label)
-    fitted = jpnb.Classifier(tune=False).fit(*sample)
+    fitted = jpnb.Classifier().fit(*sample)
     assert table_of(grown) == table_of(fitted)
     assert (grown.predict_proba(sample[0]) == fitted.predict_proba(sample[0])).all()
 
@@ -84,16 +86,18 @@ def test_a_growing_model_is_unsure_until_it_knows_two_labels(model, messages, tm
         assert all(each.unsure for each in jpnb.load(path).classify_all(spam))
     classifier.learn(messages["ham"], "ham")
     assert sum(each.verdict == "spam" for each in classifier.classify_all(spam[:60])) > 30
-    assert not classifier.info()["tuned"]
+    assert classifier.info()["tuned"]
 
 
-def test_learning_changes_no_setting(mail_model):
-    classifier = jpnb.load(mail_model)
+def test_learning_tunes_again_but_never_changes_what_the_user_set(sample):
+    texts, labels = sample
+    classifier = jpnb.Classifier(alpha=0.7, thresholds={"ham": 0.8}).fit(texts[:60], labels[:60])
     before = classifier.info()
-    classifier.learn(["週刊ニュースです", "今週の特集"], "news")
+    classifier.learn(texts[60:], labels[60:])
     after = classifier.info()
-    assert all(after[key] == before[key] for key in ("settings", "calibration"))
-    assert after["thresholds"] == before["thresholds"] | {"news": 0.6}
+    assert (after["settings"]["alpha"], after["thresholds"]["ham"]) == (0.7, 0.8)
+    assert after["calibration"] != before["calibration"]
+    assert after["held_out"]["documents"] == len(texts)
 
 
 def test_merged_shards_equal_one_training(sample, table_of):
@@ -114,7 +118,7 @@ def test_models_that_cannot_learn_say_why(sample, mail_model, tmp_path):
 
 @pytest.mark.parametrize(
     ("settings", "label"),
-    [({"model": "robinson"}, "c"), ({}, 3), ({"prior": {"a": 1, "b": 2}}, "c")],
+    [({"model": "robinson"}, "c"), ({"prior": {"a": 1, "b": 2}}, "c")],
 )
 def test_a_refused_label_leaves_the_model_usable(settings, label):
     classifier = jpnb.Classifier(**settings).fit(TEXTS[:2], ["a", "b"])
@@ -126,3 +130,82 @@ def test_a_refused_label_leaves_the_model_usable(settings, label):
 def test_a_mailboxs_escaping_does_not_make_a_new_message():
     copies = [b"Subject: a\n\nhello\n" + marks + b"From here\n" for marks in (b"", b">", b">>")]
     assert jpnb.Classifier().learn(copies, "ham") == (1, 0, 2)
+
+
+def test_learning_the_training_rows_again_changes_nothing():
+    texts, labels = ["確認しました"] * 4 + ["会議です", "当選です"], list("AAABAB")
+    classifier = jpnb.Classifier().fit(texts, labels)
+    before = classifier.state_
+    assert classifier.learn(texts, labels) == (0, 0, 6)
+    assert classifier.state_ is before
+    assert classifier.learn("確認しました", "B") == (0, 1, 0)
+    assert classifier.info()["labels"] == {"A": 1, "B": 5}
+
+
+@pytest.mark.parametrize("call", ["learn", "partial_fit"])
+def test_a_call_that_raises_midway_keeps_nothing(call, sample, table_of, monkeypatch):
+    monkeypatch.setattr("jpnb.counting.pipeline.BATCH_CHARACTERS", 100)
+    classifier, expected = (jpnb.Classifier(workers=1).fit(TEXTS[:2], ["a", "b"]) for _ in "12")
+    for each in (classifier, expected):
+        each.learn("先に覚えた文", "a")
+    with pytest.raises(jpnb.JpnbError, match="cannot be a label"):
+        getattr(classifier, call)(sample[0][:50], ["c"] * 49 + [None])
+    assert table_of(classifier) == table_of(expected)
+
+
+SECRET = "カード番号は4980123456789012、暗証はゑゐヱヰホゲラッチョ。振込はhttps://himitsu.example/x"
+
+
+@pytest.mark.parametrize("settings", [{}, {"characters": True}])
+def test_forgetting_leaves_nothing_of_a_document(settings, tmp_path):
+    texts, labels = ["振り込みは3日です", "会議は4時です"] * 3, ["a", "b"] * 3
+    classifier = jpnb.Classifier(**settings).fit(texts, labels)
+    classifier.save(tmp_path / "before")
+    classifier.learn(SECRET, "a")
+    classifier.save(tmp_path / "during")
+    assert b"4980123456789012" not in (tmp_path / "during").read_bytes()
+    assert b"himitsu" in (tmp_path / "during").read_bytes()
+    with jpnb.edit(tmp_path / "during") as classifier:
+        classifier.forget(SECRET)
+    content = (tmp_path / "during").read_bytes()
+    assert [w for w in ("himitsu", "ホゲ", "暗証", "振込") if w.encode() in content] == []
+    before, after = (jpnb.load(tmp_path / name).state_ for name in ("before", "during"))
+    assert after.counts.terms.ids.tolist() == before.counts.terms.ids.tolist()
+    assert after.sample.batch.fingerprints.tolist() == before.sample.batch.fingerprints.tolist()
+
+
+def test_a_forgotten_sender_leaves_the_file(mail_model, tmp_path):
+    raw = "From: 内緒商店 <info@naisho.example>\nSubject: ご案内\n\n本文です".encode()
+    classifier = jpnb.load(mail_model)
+    classifier.learn(raw, "ham")
+    classifier.save(tmp_path / "model")
+    with jpnb.edit(tmp_path / "model") as classifier:
+        classifier.forget(raw)
+    assert b"naisho" not in (tmp_path / "model").read_bytes()
+
+
+def test_a_slow_learn_does_not_stall_another_classifier(mail_model):
+    started, finish = threading.Event(), threading.Event()
+
+    def slowly():
+        started.set()
+        assert finish.wait(60)
+        yield "遅い文"
+
+    learner = threading.Thread(target=jpnb.load(mail_model).learn, args=(slowly(), "ham"))
+    learner.start()
+    assert started.wait(60)
+    assert jpnb.load(mail_model).learn("速い文", "ham").added == 1
+    assert learner.is_alive()
+    finish.set()
+    learner.join()
+
+
+def test_a_label_is_the_same_in_any_spelling():
+    classifier = jpnb.Classifier().fit(TEXTS[:2], [1, 2])
+    classifier.learn(["一つ目", "二つ目"], ["1", 2.0])
+    classifier.merge(jpnb.Classifier().fit(TEXTS[2:4], ["2", "10"]))
+    assert classifier.info()["labels"] == {1: 2, 2: 3, 10: 1}
+    assert classifier.score(TEXTS[:2], ["1", "2"]) == classifier.score(TEXTS[:2], [1, 2]) > 0
+    with pytest.warns(jpnb.JpnbWarning, match="differ only in width or case"):
+        jpnb.Classifier().fit(TEXTS[:2], ["Spam", "spam"])
