@@ -40,8 +40,29 @@ def train(
     unlabelled: Texts | None = None,
 ) -> ModelState:
     """Count the documents, tune on them, and fit the model."""
+    state = counted(requested, texts, labels, weights, unlabelled)
+    state = refit(state, tune_now=True, choose_kind=True)
+    state.require_vocabulary()
+    if "columns" in state.tables:
+        warn_of_giveaways(state, state.require_ledger("check its columns"))
+    is_plain = not (state.has_few_labels or requested.tags)
+    return with_bounded_sample(state) if is_plain and is_fitted_to_documents(requested) else state
+
+
+def is_fitted_to_documents(requested: Settings) -> bool:
+    return requested.model == "auto" or model_class(requested.model).needs_documents
+
+
+def counted(
+    requested: Settings,
+    texts: Texts,
+    labels: Iterable[Label] | None,
+    weights: Iterable[int] | None = None,
+    unlabelled: Texts | None = None,
+) -> ModelState:
+    """Return a state that has counted the documents, and is yet to be fitted."""
     has_few_labels = unlabelled is not None or bool(requested.keywords)
-    needs_documents = requested.model == "auto" or model_class(requested.model).needs_documents
+    needs_documents = is_fitted_to_documents(requested)
     counts_characters = has_few_labels and requested.characters is None
     features = FeatureSpec.of(requested.but(characters=True) if counts_characters else requested)
     intake, reservoir = Intake(requested, features.analyzer), None
@@ -65,22 +86,13 @@ def train(
         counts, others = with_unlabelled(counts, intake.unlabelled(unlabelled, lambda _: True))
     sample = reservoir.collect(counts.terms) if reservoir else None
     del reservoir
-    state = replace(
+    return replace(
         ModelState.empty(requested, features),
         counts=counts,
         ledger=ledger,
         sample=sample,
         unlabelled=others,
         history=History(subject_tags=intake.spam.subject_tags),
-    )
-    state = refit(state, tune_now=True, choose_kind=True)
-    state.require_vocabulary()
-    if "columns" in state.tables:
-        warn_of_giveaways(state, ledger)
-    return (
-        with_bounded_sample(state)
-        if needs_documents and not (has_few_labels or requested.tags)
-        else state
     )
 
 

@@ -3,6 +3,7 @@
 Training, learning, merging and adjusting all end here, so the route to a model does not matter.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -24,7 +25,7 @@ from jpnb.text.terms import TOP_BIT
 from jpnb.training.calibration import estimate_calibration
 from jpnb.training.cross_validation import Plan, plan_folds
 from jpnb.training.floods import set_floods_aside
-from jpnb.training.folds import Sample, is_fair
+from jpnb.training.folds import Fold, Sample, is_fair
 from jpnb.training.model_choice import choose_model, without_characters
 from jpnb.training.near_duplicates import NearDuplicates
 from jpnb.training.search import tune
@@ -67,16 +68,45 @@ def fit_labelled(state: ModelState, *, tune_now: bool, choose_kind: bool = False
     if not (tune_now or is_tuning_due(state)):
         return with_model(state, listing)
 
-    plan = sample = None
-    if state.sample and state.requested.tunes:
-        state, sample = without_floods(state, state.sample, listing)
-        plan = plan_folds(sample, state.requested)
+    return tuned(*with_folds(state, listing), choose_kind=choose_kind)
+
+
+def refit_kinds(state: ModelState, kinds: Iterable[str]) -> Iterator[ModelState]:
+    """Yield the state tuned and fitted as each kind of count-based model, on shared folds."""
+    tables = tabulate(state.requested, state.labels, state.require_ledger("tune"))
+    listing = state.features.lists.apply(state.counts.terms)
+    state, _, sample, plan, folds = with_folds(replace(state, tables=tables), listing)
+    for kind in kinds:
+        as_kind = replace(state, requested=state.requested.but(model=kind))
+        yield tuned(as_kind, listing, sample, plan, folds)
+
+
+def with_folds(
+    state: ModelState, listing: Listing
+) -> tuple[ModelState, Listing, Sample | None, Plan | None, list[Fold]]:
+    """Return all that tuning needs and that does not depend on the kind of model."""
+    if not (state.sample and state.requested.tunes):
+        return state, listing, None, None, []
+    state, sample = without_floods(state, state.sample, listing)
+    plan = plan_folds(sample, state.requested)
+    return state, listing, sample, plan, [Fold(sample, rows) for rows in plan.folds] if plan else []
+
+
+def tuned(
+    state: ModelState,
+    listing: Listing,
+    sample: Sample | None,
+    plan: Plan | None,
+    folds: list[Fold],
+    *,
+    choose_kind: bool = False,
+) -> ModelState:
     if choose_kind and state.requested.model == "auto":
         state, listing = with_chosen_kind(state, sample or sample_of(state, listing), plan)
     elif sample and plan:
         kind = {"model": state.chosen["model"]} if "model" in state.chosen else {}
         model = resolve(state.requested, kind).model
-        chosen, tuning = tune(state.requested.but(model=model), sample, plan)
+        chosen, tuning = tune(state.requested.but(model=model), sample, plan, folds)
         state = replace(state, chosen=chosen | kind, tuning=tuning, fallback=None)
     return just_tuned(with_model(state, listing) if plan else with_fallback(state, listing))
 

@@ -28,9 +28,14 @@ GRID: dict[str, tuple[float, ...]] = {
 LEAST_GAIN = 0.003
 
 
-def tune(requested: Settings, sample: Sample, plan: Plan) -> tuple[dict[str, Any], Tuning]:
-    """Return values for the settings that were left open, and how they did."""
-    folds = [Fold(sample, rows) for rows in plan.folds]
+def tune(
+    requested: Settings, sample: Sample, plan: Plan, folds: list[Fold] | None = None
+) -> tuple[dict[str, Any], Tuning]:
+    """Return values for the settings that were left open, and how they did.
+
+    `folds` are the plan's, if several models share them.
+    """
+    folds = folds or [Fold(sample, rows) for rows in plan.folds]
     chosen, scores = search(requested, folds[: plan.searched])
     settings = requested.but(**chosen)
     if rest := folds[plan.searched :]:
