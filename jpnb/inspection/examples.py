@@ -108,7 +108,7 @@ class TokenizedCorpus:
                 is_plain = spelling in self.searched[row]
                 text = self.texts[row] if is_plain else self.folded[row]
                 start = (self.searched[row] if is_plain else text).find(spelling)
-                return "".join(quote(text, start, start + len(spelling)))
+                return "".join(quote(text, start, start + len(spelling), CONTEXT // 2))
         return ""
 
     def postings(self, columns: Ints) -> Matrix:

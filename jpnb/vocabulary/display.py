@@ -18,6 +18,8 @@ from jpnb.vocabulary.usual_phrases import UsualPhrases
 
 # The e of e-mail, and the ending of a link's host.
 SCRAP = re.compile(r"[a-z]|[a-z]+:\..*")
+# These end a list of words, and make no word of the last one: 影響等, 数量共.
+LIST_ENDINGS = ("等", "共")
 
 
 class Names(NamedTuple):
@@ -91,6 +93,7 @@ class Glossary:
         alone = is_content & ~is_scrap & ~np.isin(roles, (Role.NUMERAL, Role.PREFIX, Role.SUFFIX))
         opens = is_content | (roles == Role.PREFIX)
         closes = is_content & ~np.isin(roles, (Role.NUMERAL, Role.PREFIX, Role.LIGHT_VERB))
+        closes &= np.array([word.lemma not in LIST_ENDINGS for word in words], dtype=bool)
         closes |= self.forms.is_turning
         # The values added at the end are those that NO_WORD finds.
         first, second = self.terms.first, self.terms.second

@@ -28,7 +28,8 @@ from jpnb.vocabulary.phrases import mentions
 
 # A phrase holds at least this share of its term's occurrences.
 USUAL = 0.6
-UNIT = 0.8
+# Some evidence is enough to put a number before its unit, as 円減少 makes no sense without one.
+USUAL_FOR_A_NUMBER = 0.3
 MOST_WORDS_ADDED = 6
 # Two pairs are links of one chain if their counts agree this well, and are too high for chance.
 AGREEMENT, FEWEST_TO_AGREE = 0.65, 8
@@ -48,8 +49,8 @@ class Direction(NamedTuple):
     """For each lemma, the commonest link that leads on from it, or NONE."""
     linked: Floats
     """For each lemma, the occurrences of all the links that lead on from it."""
-    is_unit: Mask
-    """For each lemma, whether a number nearly always stands beside it, as before か月."""
+    needed: Floats
+    """For each lemma, the share of a pair's occurrences that must be proven to have that link."""
     partner: Ints
     """For each link, the one that its counts show to come next, or NONE."""
 
@@ -110,8 +111,8 @@ class UsualPhrases:
         commonest = best_of_groups(tf.astype(np.int64), lemmas, len(self.totals))
         commonest = np.where(linked > 0, commonest, NONE)
         is_number = np.append(self.roles.take(outer) == Role.NUMERAL, False).take(commonest)
-        is_unit = is_number & (self.link_tf.take(commonest) >= UNIT * self.totals)
-        return Direction(inner, outer, commonest, linked, is_unit, partner)
+        needed = np.where(is_number, USUAL_FOR_A_NUMBER, USUAL)
+        return Direction(inner, outer, commonest, linked, needed, partner)
 
     def partners(self, left: Ints, right: Ints, is_tight: Mask) -> tuple[Ints, Ints]:
         """Return for each link the next and the previous one, where the bound cannot tell.
@@ -191,15 +192,14 @@ class UsualPhrases:
         direction = self.rightward if step > 0 else self.leftward
         is_sign = self.roles.take(table[np.arange(len(table)), ends]) == Role.HYPHEN
         rows, term_ends = ((tf > 0) & ~(is_sign & (links == NONE))).nonzero()[0], ends.copy()
-        links = links.take(rows)
+        is_pair, links = links != NONE, links.take(rows)
         for _ in range(MOST_WORDS_ADDED):
             lemmas = self.lemmas.take(table[rows, ends[rows]])
             commonest = direction.commonest.take(lemmas)
             bound = proven[rows] + self.link_tf.take(commonest) - self.totals.take(lemmas)
-            is_proven = bound >= USUAL * tf[rows]
+            is_proven = bound >= tf[rows] * np.where(is_pair[rows], direction.needed[lemmas], USUAL)
             proven[rows[is_proven]] = bound[is_proven]
-            is_unit = direction.is_unit.take(lemmas)
-            links = np.where(is_proven | is_unit, commonest, direction.partner.take(links))
+            links = np.where(is_proven, commonest, direction.partner.take(links))
             rows, links = rows[links != NONE], links[links != NONE]
             if step > 0:  # What follows a verb decides its form.
                 table[rows, ends[rows]] = direction.inner.take(links)

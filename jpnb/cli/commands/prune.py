@@ -100,7 +100,7 @@ def print_summary(report: "PruningReport", command: str) -> None:
         ("Stopwords that do separate the labels", report.telling_stopwords.term),
         ("Words that look strong but may be chance", report.doubtful_words.term),
     ):
-        say(f"{title} ({len(words):,}): {' '.join(words[:WORDS_SHOWN]) or 'none'}")
+        say(f"{title} ({len(words):,}): {' '.join(words.unique()[:WORDS_SHOWN]) or 'none'}")
     say()
     print_suggestions(report)
     if not report.is_reliable:

@@ -72,9 +72,15 @@ def spelling_table(
     similarity = {match: subject_of(match.one) @ subject_of(match.other) for match in unsure}
     likely = sorted(similarity, key=lambda match: -similarity[match])
     matches = sure + [each for each in likely if similarity[each] >= LEAST_SIMILARITY[each.kind]]
+
+    def example(noun: Noun, other: Noun) -> str:
+        # アプリ is also found in アプリケーション, so documents without the other come first.
+        own = rows[noun.spelling]
+        order = np.isin(own, rows[other.spelling]).argsort(kind="stable")
+        return corpus.sentence(noun.spelling, own.take(order))
+
     table = [
-        [one.spelling, other.spelling, kind, one.df, other.df]
-        + [corpus.sentence(noun.spelling, rows[noun.spelling]) for noun in (one, other)]
+        [one.spelling, other.spelling, kind, one.df, other.df, example(one, other), example(other, one)]
         for one, other, kind in under_commonest(matches)
     ]
     return pd.DataFrame(table, columns=COLUMNS)

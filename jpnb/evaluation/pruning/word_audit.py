@@ -87,12 +87,12 @@ class WordAudit:
         return self.commonest(is_dropped & self.is_readable, count)
 
     def commonest(self, chosen: Mask, count: int) -> dict[str, int]:
-        """Return the commonest of these words, whole ones if there are any, as rows by phrase."""
+        """Return the commonest of these words, whole ones if there are enough, as rows by phrase."""
         rows = (chosen & self.is_readable).nonzero()[0]
-        rows = (rows if len(rows) else chosen.nonzero()[0])[: 2 * count]
+        rows = (rows if len(rows) >= count else chosen.nonzero()[0])[: 2 * count]
         phrases, is_whole = self.glossary.usual.grow(self.words.terms.ids.take(rows))
         row_of: dict[str, int] = {}
-        for at in (is_whole if is_whole.any() else ~is_whole).nonzero()[0].tolist():
+        for at in (is_whole | (is_whole.sum() < count / 2)).nonzero()[0].tolist():
             row_of.setdefault(phrases[at], int(rows[at]))
         return dict(islice(row_of.items(), count))
 

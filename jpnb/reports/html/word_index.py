@@ -25,6 +25,7 @@ LONGEST_TERM = 60
 # The commonest terms are quoted at length, and the others with just enough to see their sense.
 QUOTED_AT_LENGTH, SHORT_CONTEXT = 8000, 10
 EXAMPLES, MOST_FEATURED_EXAMPLES = 3, 6000
+INFLECTED_PAIRS = ("動詞|", "形容詞|", "助動詞|")
 SEPARATORS = re.compile(r"[\t\r\n]")
 
 
@@ -91,8 +92,10 @@ class WordIndex:
         for number, word in zip(numbers.tolist(), self.counts.terms.words, strict=True):
             written[number] += listed.get(word.surface) or [word.surface]
         own = np.where(terms.second == NO_WORD, numbers.take(terms.first), -1).tolist()
-        for spelling, lemma, number in zip(names.spelling, names.lemma, own, strict=True):
-            forms = spelling, lemma.replace("|", ""), *written[number]
+        for spelling, lemma, pos, number in zip(*names, own, strict=True):
+            # A pair's lemmas read as a word only if the first does not inflect.
+            joined = spelling if pos.startswith(INFLECTED_PAIRS) else lemma.replace("|", "")
+            forms = spelling, joined, *written[number]
             yield dict.fromkeys([each[:LONGEST_TERM] for each in forms])
 
     def cells(self) -> dict[str, Ints]:

@@ -58,7 +58,9 @@ function rowsFor(word) {
     rows.push(...(forms.get(start) ?? []).filter(takesEnding).filter(isNew));
     rows.push(...(stems.get(start) ?? []).filter((row) => isNew(row) && inflects(row, ending)));
   }
-  return rows;
+  // The pair 伸び悩ん|だ says less than its word does, but 変わら|ない says more.
+  const isInflection = (row) => /\|助動?詞$/.test(posOf(row)) && !/(ない|ず|たい)$/.test(INDEX.terms[row]);
+  return rows.sort((a, b) => isInflection(a) - isInflection(b));
 }
 
 /** Whether kana can follow a word as its grammar: 減少|しました, 緩やか|な, 変わら|ない. */
@@ -90,9 +92,10 @@ function partsOf(phrase) {
 }
 
 /** What the box's text finds: the row to show or a key of #wording, and further rows to offer. */
-function search(text, rowOfPhrase = new Map()) {
+function search(text, phrases = new Map()) {
   const word = asTerm(text).slice(0, LONGEST_QUERY);
-  const exact = [rowOfPhrase.get(word) ?? [], rowsFor(word)].flat();
+  const [own, listed] = [rowsFor(word), phrases.get(word)];
+  const exact = listed && !own.length ? [listed.row] : own;
   // Any unknown word can be cut into known characters, which says nothing.
   const parts = exact.length ? [] : (partsOf(word) ?? []);
   const isCompound = parts.length > 0 && 2 * parts.length <= word.length;
@@ -103,20 +106,23 @@ function search(text, rowOfPhrase = new Map()) {
   }
   const found = { offered: [...offered].slice(0, MOST_MATCHES) };
   if (INDEX.stopPhrases.some((phrase) => asTerm(phrase) === word)) return { ...found, note: "phrase" };
-  if (exact.length) return { ...found, row: exact[0] };
+  if (exact.length) return { ...found, row: exact[0], phrase: own.length ? undefined : listed.term };
   if (!isCompound) return { ...found, note: "missing" };
   const rarest = parts.filter((row) => INDEX.terms[row].length > 1).sort((a, b) => b - a)[0];
   return { ...found, row: rarest, note: "parts" };
 }
 
-/** Wire up the box. `show` gets the row to describe, or nothing if the box is empty. */
-function onLookUp(show, rowOfPhrase) {
+/**
+ * Wire up the box. `show` gets whether it is empty, and any row to describe, perhaps with a phrase.
+ * `phrases` holds the { row, term } of the phrases that the page lists, by `asTerm`.
+ */
+function onLookUp(show, phrases) {
   byId("lookup").addEventListener("input", ({ target }) => {
     const isEmpty = !asTerm(target.value);
-    const { row, note, offered = [] } = isEmpty ? {} : search(target.value, rowOfPhrase);
+    const { row, phrase, note, offered = [] } = isEmpty ? {} : search(target.value, phrases);
     const chip = (row) => element("button", { class: "chip", "data-term": row, title: posOf(row) }, INDEX.terms[row]);
     byId("matches").replaceChildren(...offered.map(chip));
-    show(row, isEmpty);
+    show(isEmpty, row, phrase);
     if (note) byId("detail").append(wording(note));
     if (note === "parts") byId("detail").prepend(byId("detail").lastChild);
   });

@@ -90,7 +90,7 @@ document.addEventListener("click", ({ target }) => {
 byId("all-dropped").addEventListener("click", downloadDropped);
 byId("point").addEventListener("change", ({ target }) => showPoint(target.value));
 onPointChosen(showPoint);
-onLookUp((row, isEmpty) => {
+onLookUp((isEmpty, row) => {
   showTerm(row === undefined ? undefined : [INDEX.terms[row], row]);
   if (row === undefined && !isEmpty) byId("detail").replaceChildren();
 });

@@ -24,13 +24,14 @@ function showView(number, row) {
   const listed = view.points.slice(0, view.listed);
   const reach = Math.max(...listed.map((point) => point.high));
   TABLES.get("terms").fill(listed.map((point) => tableRow(point, reach)));
-  showTerm(row ?? view.points[0]?.row);
+  row ??= view.points[0]?.row;
+  showTerm(row, phraseOf(row));
 }
 
-/** Describe a term, under the name of its phrase unless it was asked for as it is spelled. */
-function showTerm(row, isPhrase = true) {
+const phraseOf = (row) => view.points.find((point) => point.row === row)?.term;
+
+function showTerm(row, phrase) {
   chosen = row;
-  const phrase = isPhrase ? view.points.find((point) => point.row === row)?.term : undefined;
   if (row === undefined) byId("detail").replaceChildren();
   else showDetail(row, wording(REASONS[row]), view.code, phrase);
   drawPlot();
@@ -141,14 +142,14 @@ document.addEventListener("click", (event) => {
   const row = target.dataset.term && Number(target.dataset.term);
   const isElsewhere = !target.closest("#explorer");
   if (target.dataset.view) showView(Number(target.dataset.view), row);
-  else showTerm(row, !target.closest("#matches"));
+  else showTerm(row, target.closest("#matches") ? undefined : phraseOf(row));
   if (isElsewhere) byId("explorer").scrollIntoView({ behavior: "smooth", block: "nearest" });
 });
 byId("view").addEventListener("change", (event) => showView(Number(event.target.value)));
 const phrases = VIEWS.flatMap((each) => each.points).filter((p) => p.term !== INDEX.terms[p.row]);
 onLookUp(
-  (row, isEmpty) => showTerm(isEmpty ? view.points[0]?.row : row, isEmpty),
-  new Map(phrases.map((point) => [asTerm(point.term), point.row])),
+  (isEmpty, row, phrase) => (isEmpty ? showTerm(view.points[0]?.row, view.points[0]?.term) : showTerm(row, phrase)),
+  new Map(phrases.map((point) => [asTerm(point.term), point])),
 );
 addEventListener("resize", drawPlot);
 aroundPrinting(drawPlot);
