@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from jpnb._utils.arrays import Ids, Ints, Matrix, bounds_of, group, locate
-from jpnb._utils.labels import Label, LabelMatcher
+from jpnb._utils.labels import Label, LabelMatcher, parse_tags
 from jpnb.counting.batch import Batch, Record
 from jpnb.counting.pipeline import Texts
 from jpnb.settings import Settings
@@ -51,12 +51,22 @@ class TokenizedCorpus:
         The documents, tokenized for counting.
     texts, labels : sequences
         Each document's counted text, and its label.
+    has_tags : bool
+        Whether each label stands for a set of tags, as a tagger's do.
     """
 
     def __init__(
-        self, analyzer: Analyzer, batch: Batch, texts: Sequence[str], labels: Sequence[Label]
+        self,
+        analyzer: Analyzer,
+        batch: Batch,
+        texts: Sequence[str],
+        labels: Sequence[Label],
+        has_tags: bool = False,
     ) -> None:
         self.analyzer, self.batch, self.texts, self.labels = analyzer, batch, texts, labels
+        classes_of = {each: parse_tags(each) if has_tags else (each,) for each in set(labels)}
+        self.classes: list[tuple[Label, ...]] = [classes_of[each] for each in labels]
+        """Each document's tags, or its one label."""
 
     @classmethod
     def of(
@@ -71,7 +81,7 @@ class TokenizedCorpus:
             counted += map(text_of, each.contents)
             all_labels += map(match, each.labels)
         batch = batches[0] if len(batches) == 1 else Batch.concatenate(batches or [Batch.empty()])
-        return cls(analyzer, batch, counted, all_labels)
+        return cls(analyzer, batch, counted, all_labels, settings.tags)
 
     @cached_property
     def searched(self) -> Sequence[str]:
@@ -168,10 +178,15 @@ class TokenizedCorpus:
 
     def within_labels(self, postings: Matrix, labels: list[Label]) -> Matrix:
         """Keep in each row of `postings` just the documents of that row's label."""
-        number_of = {label: number for number, label in enumerate(dict.fromkeys(self.labels))}
-        codes = np.array([number_of[each] for each in self.labels], dtype=np.intp)
-        asked = np.array([number_of.get(each, -1) for each in labels], dtype=np.intp)
-        fits = (codes.take(postings.columns) == asked.take(postings.rows)).nonzero()[0]
+        number_of = {label: number for number, label in enumerate(dict.fromkeys(labels))}
+        own = [
+            row * len(number_of) + number_of[each]
+            for row, classes in enumerate(self.classes)
+            for each in classes
+            if each in number_of
+        ]
+        asked = np.array([number_of[each] for each in labels], dtype=np.intp).take(postings.rows)
+        fits = np.isin(postings.columns * len(number_of) + asked, own).nonzero()[0]
         columns, values = postings.columns.take(fits), postings.values.take(fits)
         return Matrix(fits.searchsorted(postings.bounds), columns, values)
 

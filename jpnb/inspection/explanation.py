@@ -12,9 +12,9 @@ from jpnb._utils.labels import Label, require_label
 from jpnb.counting.batch import Record, encode
 from jpnb.errors import JpnbError, LimitError
 from jpnb.models.lookup import look_up
+from jpnb.scoring.features import FeatureSpec
 from jpnb.scoring.prediction import Prediction, predictions
 from jpnb.scoring.state import ModelState
-from jpnb.text.analyzer import Analyzer
 from jpnb.text.mail_text import Content, read_content
 from jpnb.text.offsets import Places, Span
 from jpnb.text.terms import KINDS, Terms
@@ -209,7 +209,7 @@ def explain(
         "bias": lead(calibration.offsets(labels, totals.length) if calibration else 0.0),
         model.remainder_name: lead(model.remainder(totals)) * factor,
     }
-    named = NamedTerms(state.features.analyzer, reading.text)
+    named = NamedTerms(state.features, reading.text)
     terms = [
         Evidence(
             finding.text, group, float(lead(finding.logits[:, None])[0]), 1, {}, [], finding.text
@@ -229,9 +229,9 @@ def explain(
 class NamedTerms:
     """Finds and names terms in one text."""
 
-    def __init__(self, analyzer: Analyzer, text: str) -> None:
-        self.places = Places(analyzer, text)
-        self.phrases = Phrases(self.places, text)
+    def __init__(self, features: FeatureSpec, text: str) -> None:
+        self.places = Places(features.analyzer, text)
+        self.phrases = Phrases(self.places, text, features.lists.containing)
 
     def evidence(
         self, terms: Terms, contributions: Floats, sides: tuple[Label, Label], df: Floats

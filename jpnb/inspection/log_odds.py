@@ -9,6 +9,7 @@ import numpy as np
 from jpnb._utils.arrays import Floats, Ints, Mask, bounds_of, locate
 from jpnb._utils.labels import Label, require_label
 from jpnb.errors import JpnbError
+from jpnb.inspection.reported_counts import by_tag, with_column_values
 from jpnb.scoring.state import ModelState
 from jpnb.settings import RANGES, check_range
 from jpnb.vocabulary.display import Glossary, Names
@@ -56,24 +57,47 @@ class TopList(NamedTuple):
 
 
 class LogOdds:
-    """A model's counts, read one label at a time so that no table of labels × terms is made."""
+    """A model's counts, read one label at a time so that no table of labels × terms is made.
+
+    Attributes
+    ----------
+    counts : Counts
+        Each document counts once here.
+    by_label : Counts
+        The same terms under the labels of the report, which for a tagger are its tags.
+    reasons, kept : arrays
+        Each term's `Reason`, and whether it is a word or a pair that the model uses.
+    """
 
     def __init__(self, state: ModelState) -> None:
         if len(state.labels) < 2:
             raise JpnbError("Log-odds compare two or more labels. Learn a second label first.")
-        self.state, self.counts = state, state.counts
+        self.state = state
+        self.counts, self.reasons = with_column_values(state)
+        self.by_label = by_tag(self.counts) if state.settings.tags else self.counts
+        self.labels = self.by_label.labels
         self.glossary = Glossary(self.counts, state.features.lists)
-        self.kept: Mask = (state.reasons == Reason.KEPT.value) & self.glossary.is_words
+        self.kept: Mask = (self.reasons == Reason.KEPT.value) & self.glossary.is_words
 
     def contrasts(self, label: Label = None, against: Label = None) -> list[Contrast]:
         """Return `label`, or each label, against `against` or the rest."""
-        labels = self.counts.labels
+        labels, sizes = self.labels, self.by_label.documents
+        if against is not None and self.state.settings.tags:
+            raise JpnbError(
+                "A tag is compared with the documents that do not have it. Leave out --against."
+            )
         code, rival = (
             None if name is None else labels.index(require_label(name, labels))
             for name in (label, against)
         )
+        # A tag may be on every document.
+        has_others = sizes < self.counts.documents.sum()
         if code is None:
-            return [Contrast(each, rival) for each in range(len(labels)) if each != rival]
+            return [
+                Contrast(each, rival) for each in has_others.nonzero()[0].tolist() if each != rival
+            ]
+        if not has_others[code]:
+            raise JpnbError(f"Every document has {label!r}, so no word tells it. Name another.")
         if code == rival:
             raise JpnbError(f"{label!r} cannot be compared with itself. Name two labels.")
         return [Contrast(code, rival)]
@@ -81,28 +105,28 @@ class LogOdds:
     @cached_property
     def cells_by_label(self) -> list[Ints]:
         """For each label, the cells of its words and pairs."""
-        cells = self.glossary.is_words.take(self.counts.owners).nonzero()[0]
-        codes = self.counts.codes.take(cells)
-        edges = bounds_of(np.bincount(codes, minlength=len(self.counts.labels)))
+        cells = self.glossary.is_words.take(self.by_label.owners).nonzero()[0]
+        codes = self.by_label.codes.take(cells)
+        edges = bounds_of(np.bincount(codes, minlength=len(self.labels)))
         return np.split(cells.take(codes.argsort(kind="stable")), edges[1:-1])
 
     def used_by(self, code: int) -> Ints:
         """Return the places of the words and pairs that a label's documents hold."""
-        return self.counts.owners.take(self.cells_by_label[code])
+        return self.by_label.owners.take(self.cells_by_label[code])
 
     def df(self, code: int, places: Ints) -> Ints:
         at, found = locate(self.used_by(code), places)
         df = np.zeros(len(places), dtype=np.int64)
-        df[found] = self.counts.df.take(self.cells_by_label[code].take(at[found]))
+        df[found] = self.by_label.df.take(self.cells_by_label[code].take(at[found]))
         return df
 
     def sides(self, contrast: Contrast, places: Ints) -> Sides:
-        (code, rival), sizes = contrast, self.counts.documents
+        (code, rival), sizes = contrast, self.by_label.documents
         df, size = self.df(code, places), int(sizes[code])
         if rival is not None:
             return Sides(df, size, self.df(rival, places), int(sizes[rival]))
         rest = self.counts.total_df.take(places).astype(np.int64) - df
-        return Sides(df, size, rest, int(sizes.sum()) - size)
+        return Sides(df, size, rest, int(self.counts.documents.sum()) - size)
 
     def ranked(self, contrast: Contrast, places: Ints) -> tuple[Ints, Floats]:
         """Return these terms and their z, the highest first."""
@@ -113,7 +137,7 @@ class LogOdds:
     def top_list(self, contrast: Contrast, top: int) -> TopList:
         """Return the terms that speak most for a label, one for each whole word or phrase."""
         used = self.used_by(contrast.code)
-        tf = self.counts.tf.take(self.cells_by_label[contrast.code])
+        tf = self.by_label.tf.take(self.cells_by_label[contrast.code])
         places, z = self.ranked(contrast, used)
         places = places[z > 1e-9]
         # A strict cutoff or a fixed vocabulary may keep few of the leaders.
@@ -156,7 +180,7 @@ class LogOdds:
 
     def columns(self, contrast: Contrast, places: Ints, names: Names, phrases: Any) -> Columns:
         sides, (term, lemma, pos) = self.sides(contrast, places), names
-        label = np.array(self.counts.labels[contrast.code], dtype=object)
+        label = np.array(self.labels[contrast.code], dtype=object)
         values = (label, term, *log_odds_ratio(*sides), *sides, lemma, pos, phrases)
         return {
             name: np.broadcast_to(value, len(places))

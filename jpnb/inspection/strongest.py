@@ -32,7 +32,13 @@ def strongest_words(
             state, documents.batch, labels, rivals, TERMS_PER_PHRASE * count
         )
     words = list(
-        phrases_by_document(state.features.analyzer, texts_of(documents), list(ranked), count)
+        phrases_by_document(
+            state.features.analyzer,
+            texts_of(documents),
+            list(ranked),
+            count,
+            state.features.lists.containing,
+        )
     )
     for row, findings in scored.findings.items():
         leads = {f.text: f.logits[labels[row]] - f.logits[rivals[row]] for _, f in findings}

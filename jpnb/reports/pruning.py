@@ -206,6 +206,12 @@ def prune(
     """
     check_folds(folds)
     requested = Settings.of(classifier or Classifier())
+    if requested.tags:
+        raise JpnbError(
+            "Pruning measures the accuracy of one label for each document, so it cannot apply to "
+            "tags. Use `jpnb vocab --tags` for each tag's words, and `jpnb evaluate --tags` with "
+            "--min-df or --max-terms to try a smaller vocabulary."
+        )
     candidates = models_to_try(requested, [models] if isinstance(models, str) else models)
     features = FeatureSpec.of(candidates[0])
     corpus = TokenizedCorpus.of(texts, labels, features.analyzer, candidates[0])

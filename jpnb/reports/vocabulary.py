@@ -92,8 +92,8 @@ class VocabularyReport:
         self.documents: list[Item] = []
         if texts is not None and self.corpus is None:
             self.settings = Settings.of(classifier).but(feature_columns=())
-            items = with_labels(as_items(texts, self.settings), labels)
-            self.documents = sampled(items, self.odds.counts.labels)
+            items = with_labels(as_items(texts, self.settings), labels, self.settings.tags)
+            self.documents = sampled(items, classifier.state_.labels, self.settings.tags)
 
     def __repr__(self) -> str:
         return f"<VocabularyReport: {len(self.contrasts):,} labels, {self.odds.kept.sum():,} terms>"
@@ -140,7 +140,7 @@ class VocabularyReport:
         by_term = zip(*map(rows_of, tables), strict=True)
         findings = []
         for reason, rows, examples in zip(
-            odds.state.reasons.take(places), by_term, self.examples(places), strict=True
+            odds.reasons.take(places), by_term, self.examples(places), strict=True
         ):
             records = sorted(map(record, rows), key=lambda each: -each["z"])
             findings.append(Finding(records[0]["term"], str(Reason(reason)), records, examples))
@@ -198,7 +198,7 @@ class VocabularyReport:
 
     def to_dict(self) -> dict[str, Any]:
         """Return the labels' sizes and the rows of `terms`, as a .json file holds them."""
-        counts, rival = self.odds.counts, self.contrasts[0].rival
+        counts, rival = self.odds.by_label, self.contrasts[0].rival
         return {
             "labels": dict(zip(counts.labels, counts.documents.tolist(), strict=True)),
             "against": None if rival is None else counts.labels[rival],
@@ -213,16 +213,20 @@ class VocabularyReport:
         return vocabulary_page(self.odds, self.contrasts, self.quoted(), self.top or 0, lang)
 
 
-def sampled(items: Iterable[Item], labels: tuple[Label, ...]) -> list[Item]:
+def sampled(items: Iterable[Item], labels: tuple[Label, ...], has_tags: bool) -> list[Item]:
     """Keep the documents of the model's labels, up to an even share of the budget for each."""
     # A file can only say "1" for the label 1.
     known = {str(label): label for label in labels}
-    used: Counter[Label] = Counter()
+    used: Counter[Label | None] = Counter()
     kept = []
     for item in items:
-        label = known.get(str(item.label))
-        if label is not None and used[label] < MOST_CHARACTERS / len(known):
-            used[label] += characters_in(item.content)
+        label = item.label if has_tags else known.get(str(item.label))
+        # A tagger has too many sets of tags to give each a share.
+        share, budget = (
+            (None, MOST_CHARACTERS) if has_tags else (label, MOST_CHARACTERS / len(known))
+        )
+        if label is not None and used[share] < budget:
+            used[share] += characters_in(item.content)
             kept.append(Item(item.id, item.content, label))
     return kept
 

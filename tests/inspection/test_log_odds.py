@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -109,3 +110,46 @@ def test_the_top_has_one_readable_term_for_each_phrase():
 def test_bad_requests(classifier, arguments, message):
     with pytest.raises(jpnb.JpnbError, match=message):
         classifier.vocabulary_report(**arguments)
+
+
+TAGGED = [
+    ("荷物が届かない", ["配送", "全部"]),
+    ("返品したい", ["返品", "全部"]),
+    ("届いた荷物を返品したい", ["配送", "返品", "全部"]),
+    ("荷物のお礼", ["全部"]),
+] * 3
+
+
+def test_a_tag_is_compared_with_the_documents_without_it():
+    texts, tags = zip(*TAGGED, strict=True)
+    tagger = jpnb.Tagger().fit(texts, tags)
+    table = tagger.vocabulary_report()
+    assert set(table.label) == {"配送", "返品"}
+    [row] = table.query("label == '配送' and term == '荷物'").itertuples()
+    assert (row.df, row.documents, row.other_df, row.other_documents) == (6, 6, 3, 6)
+    assert row.z == pytest.approx(monroe(6, 6, 3, 6)[-1])
+    page = jpnb.VocabularyReport(tagger, texts, tags).to_html()
+    assert "3 tags" in page
+    assert "\\t返品\\tしたい" in page
+    for arguments, message in (({"against": "返品"}, "--against"), ({"label": "全部"}, "Every")):
+        with pytest.raises(jpnb.JpnbError, match=message):
+            tagger.vocabulary_report(**arguments)
+    for refused in (jpnb.prune, jpnb.sweep):
+        with pytest.raises(jpnb.JpnbError, match="cannot apply to tags"):
+            refused(texts, tags, classifier=tagger)
+
+
+def test_a_feature_columns_values_are_listed_among_the_words():
+    frame = pd.DataFrame({
+        "text": ["客が増えた", "客が減った", "受注が増えた"] * 8,
+        "業種": ["小売"] * 9 + ["製造"] * 15,
+        "label": ["a"] * 12 + ["b"] * 12,
+    })  # fmt: skip
+    classifier = jpnb.Classifier(feature_columns=["業種"]).fit(frame, frame.label)
+    [row] = classifier.vocabulary_report(1, label="a").itertuples()
+    assert (row.term, row.df, row.documents, row.other_df) == ("業種=小売", 9, 12, 0)
+    report = jpnb.VocabularyReport(classifier, frame.text, frame.label)
+    assert [(each.term, each.status) for each in report.look_up("業種=製造")] == [
+        ("業種=製造", "kept")
+    ]
+    assert "業種=小売" in report.to_html()

@@ -145,6 +145,10 @@ def sweep(
     import pandas as pd
 
     requested = Settings.of(classifier or Classifier())
+    if requested.tags:
+        raise JpnbError(
+            "A sweep cannot apply to tags. Call jpnb.evaluate with each setting instead."
+        )
     for name, values in grid.items():
         check_choice(
             "A grid's setting", name, sorted(requested.as_dict().keys() - FEATURE_SETTINGS)

@@ -80,7 +80,15 @@ def spelling_table(
         return corpus.sentence(noun.spelling, own.take(order))
 
     table = [
-        [one.spelling, other.spelling, kind, one.df, other.df, example(one, other), example(other, one)]
+        [
+            one.spelling,
+            other.spelling,
+            kind,
+            one.df,
+            other.df,
+            example(one, other),
+            example(other, one),
+        ]
         for one, other, kind in under_commonest(matches)
     ]
     return pd.DataFrame(table, columns=COLUMNS)

@@ -87,7 +87,7 @@ class WordAudit:
         return self.commonest(is_dropped & self.is_readable, count)
 
     def commonest(self, chosen: Mask, count: int) -> dict[str, int]:
-        """Return the commonest of these words, whole ones if there are enough, as rows by phrase."""
+        """Return the commonest of these words, preferring whole ones, as rows by phrase."""
         rows = (chosen & self.is_readable).nonzero()[0]
         rows = (rows if len(rows) >= count else chosen.nonzero()[0])[: 2 * count]
         phrases, is_whole = self.glossary.usual.grow(self.words.terms.ids.take(rows))

@@ -31,7 +31,7 @@ def pruning_page(report: "PruningReport", lang: str, command: "Command") -> str:
     needed = audit.places.take(
         np.array([row for e in dropped for row in e.values()], dtype=np.intp)
     )
-    index = WordIndex(audit.glossary, needed)
+    index = WordIndex(audit.glossary, audit.counts, needed)
     row_of = index.row_of.take(audit.places).tolist()
     points = [
         row | {"vocabulary": vocabulary_of[id(reasons)], "command": command_at(report, at, command)}

@@ -22,22 +22,22 @@ def vocabulary_page(
     odds: LogOdds, contrasts: list[Contrast], corpus: TokenizedCorpus | None, top: int, lang: str
 ) -> str:
     """Return the page for these contrasts, with examples from `corpus` if there is one."""
-    counts, state, rival = odds.counts, odds.state, contrasts[0].rival
+    state, rival = odds.state, contrasts[0].rival
     listed = max(min(max(LISTED, top), ALL_LISTED // len(contrasts)), 1)
     lists = {contrast: odds.top_list(contrast, listed) for contrast in contrasts}
     behind = backdrop(odds, lists, min(BACKDROP, ALL_BACKDROP // len(contrasts)))
     featured = [
-        Featured(place, counts.labels[contrast.code], phrase)
+        Featured(place, odds.labels[contrast.code], phrase)
         for contrast, own in lists.items()
         for place, phrase in zip(own.places.tolist(), own.phrases, strict=True)
     ]
     needed = np.array([*(each.place for each in featured), *behind], dtype=np.intp)
-    index = WordIndex(odds.glossary, needed)
+    index = WordIndex(odds.glossary, odds.by_label, needed)
     views = [view(odds, contrast, own, behind, index.row_of) for contrast, own in lists.items()]
     data = {
         "views": views,
         "index": index.data(state.features.analyzer, corpus, featured),
-        "reasons": spaced(state.reasons.take(index.places)),
+        "reasons": spaced(odds.reasons.take(index.places)),
     }
     return render(
         "vocabulary.html",
@@ -45,11 +45,12 @@ def vocabulary_page(
         styles=["lookup.css", "vocabulary.css"],
         scripts=["lookup.js", "vocabulary.js"],
         data=data,
-        counts=counts,
+        labels=odds.labels,
+        documents=odds.counts.documents.sum(),
         views=views,
         most_cards=CARDS,
         terms_on_card=TERMS_ON_CARD,
-        rival=None if rival is None else str(counts.labels[rival]),
+        rival=None if rival is None else str(odds.labels[rival]),
         kept=int(odds.kept.sum()),
         seen=int(odds.glossary.is_words.sum()),
         settings=state.settings,

@@ -10,6 +10,7 @@ import numpy as np
 
 from jpnb._utils.arrays import Ints
 from jpnb._utils.labels import Label
+from jpnb.counting.counts import Counts
 from jpnb.inspection.examples import CONTEXT, TokenizedCorpus
 from jpnb.reports.html.render import printable
 from jpnb.text.analyzer import Analyzer
@@ -40,6 +41,14 @@ class Featured(NamedTuple):
 class WordIndex:
     """Chooses the terms for a page: those that it needs, then words, then pairs, by documents.
 
+    Parameters
+    ----------
+    glossary : Glossary
+    by_label : Counts
+        The glossary's terms under the labels of the page.
+    needed : array of int
+        The places of terms that must be held.
+
     Attributes
     ----------
     places : array of int
@@ -48,8 +57,8 @@ class WordIndex:
         For "word" and "pair", the documents from which on every such term is held.
     """
 
-    def __init__(self, glossary: Glossary, needed: Ints) -> None:
-        self.glossary, self.counts = glossary, glossary.counts
+    def __init__(self, glossary: Glossary, by_label: Counts, needed: Ints) -> None:
+        self.glossary, self.counts, self.by_label = glossary, glossary.counts, by_label
         df = self.counts.total_df
         fewest_words = fewest_that_fit(df[glossary.is_single], MOST_WORDS)
         is_held = glossary.is_single & (df >= fewest_words)
@@ -75,8 +84,8 @@ class WordIndex:
             **self.cells(),
         }
         return {
-            "labels": [printable(str(label)) for label in self.counts.labels],
-            "documents": self.counts.documents,
+            "labels": [printable(str(label)) for label in self.by_label.labels],
+            "documents": self.by_label.documents,
             "stopPhrases": analyzer.phrases,
             "partsOfSpeech": list(number_of),
             "numbers": {name: spaced(each) for name, each in numbers.items()},
@@ -100,7 +109,7 @@ class WordIndex:
 
     def cells(self) -> dict[str, Ints]:
         """Return, row after row, the labels that use each term most and their documents."""
-        counts = self.counts.take(self.places)
+        counts = self.by_label.take(self.places)
         order = np.lexsort((-counts.df / counts.documents.take(counts.codes), counts.owners))
         rank = np.arange(len(order)) - counts.bounds.take(counts.owners)
         shown = order[rank < MOST_LABELS_OF_A_TERM]
@@ -113,17 +122,17 @@ class WordIndex:
     def examples(self, corpus: TokenizedCorpus, featured: Sequence[Featured]) -> list[list[str]]:
         """Return each row's examples, end to end: a label's number, and three parts of a quote."""
         ids = self.counts.terms.ids
-        code_of = {label: str(code) for code, label in enumerate(self.counts.labels)}
-        codes = [code_of[label] for label in corpus.labels]
+        code_of = {label: str(code) for code, label in enumerate(self.by_label.labels)}
+        codes = [code_of.get(classes[0], "") if classes else "" for classes in corpus.classes]
         fields: list[list[str]] = [[] for _ in range(len(self.places))]
 
         if featured:
             places, labels, phrases = zip(*featured, strict=True)
             most = max(min(EXAMPLES, MOST_FEATURED_EXAMPLES // len(featured)), 1)
             found = corpus.examples(ids.take(places), most, labels, phrases)
-            for row, examples in zip(self.row_of.take(places).tolist(), found, strict=True):
+            for (place, label, _), examples in zip(featured, found, strict=True):
                 for each in examples:
-                    fields[row] += codes[each.row], *corpus.quote(each)
+                    fields[self.row_of[place]] += code_of[label], *corpus.quote(each)
 
         # The search may not tokenize enough for every term, so words come before pairs.
         rows = np.argsort(~self.glossary.is_single.take(self.places), kind="stable")

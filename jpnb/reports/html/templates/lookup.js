@@ -10,6 +10,7 @@ const MOST_RATES = 10;
 const MOST_EXAMPLES = 3;
 const LONGEST_QUERY = 80;
 const INFLECTS = ["動詞", "形容詞"];
+const COLUMN_VALUE = "column";
 const HIRAGANA = /^[ぁ-ゖ]+$/;
 
 const byId = (id) => document.getElementById(id);
@@ -95,6 +96,9 @@ function partsOf(phrase) {
 function search(text, phrases = new Map()) {
   const word = asTerm(text).slice(0, LONGEST_QUERY);
   const [own, listed] = [rowsFor(word), phrases.get(word)];
+  // 評価=5 is no other number's value.
+  const isThatValue = (row) => posOf(row) === COLUMN_VALUE && folded(INDEX.terms[row]) === folded(text);
+  own.sort((a, b) => isThatValue(b) - isThatValue(a));
   const exact = listed && !own.length ? [listed.row] : own;
   // Any unknown word can be cut into known characters, which says nothing.
   const parts = exact.length ? [] : (partsOf(word) ?? []);
@@ -148,7 +152,7 @@ function ratesOf(row) {
 function showDetail(row, fate, own, phrase = INDEX.terms[row]) {
   const rates = ratesOf(row);
   const bars = rates.map(({ code, df, rate }) => {
-    const bar = element("rect", { width: `${(100 * rate) / rates[0].rate}%`, height: "100%" });
+    const bar = element("rect", { width: `${(100 * rate) / (rates[0].rate || 1)}%`, height: "100%" });
     return element(
       "div",
       { class: "leader", "data-tip": `${INDEX.labels[code]}\n${percent(rate)}` },
@@ -159,10 +163,10 @@ function showDetail(row, fate, own, phrase = INDEX.terms[row]) {
   });
   const fields = (INDEX.examples[row] ?? "").split("\t");
   const examples = Array.from({ length: fields.length >> 2 }, (_, at) => fields.slice(4 * at, 4 * at + 4))
-    .sort(([a], [b]) => (b == own) - (a == own))
+    .sort(([a], [b]) => (b === `${own}`) - (a === `${own}`))
     .slice(0, MOST_EXAMPLES)
     .map(([code, before, term, after]) => {
-      const source = code == own ? "" : element("small", {}, ` — ${INDEX.labels[code]}`);
+      const source = !code || code == own ? "" : element("small", {}, ` — ${INDEX.labels[code]}`);
       return element("blockquote", {}, before, element("mark", {}, term), after, source);
     });
   const about = [posOf(row), ...formsOf(row).slice(1, 6)].filter(Boolean).join(" · ");
