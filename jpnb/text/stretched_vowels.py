@@ -40,8 +40,8 @@ def best_vowel(written: str, left: str, right: str) -> str:
     long_word = long.word_across(place) if long.cost < most else None
     short_word = short.word_across(place)
     if short_word:
-        # Names and loanwords in hiragana have a ー of their own: まーく, くーまん.
-        is_doubtful = written == "ー" and short_word.pos not in ("形容詞", AUXILIARY)
+        # Names and loanwords in hiragana have a long vowel of their own: まーく, くぅちゃん.
+        is_doubtful = written in ("ー", *SMALL_VOWELS) and short_word.pos not in ("形容詞", AUXILIARY)
         is_likely = short_word.length > 2 and short_word.pos != "名詞"
         reads_better = short.cost < most and (is_likely or not is_doubtful)
     elif left[-1] in ALL_KATAKANA:  # ダメーー
@@ -53,7 +53,11 @@ def best_vowel(written: str, left: str, right: str) -> str:
     # なーい is ない, but かーど is not かど.
     if short_word and reads_better and (not long_word or long_word.sounds_like(short_word)):
         return ""
-    return mark if long_word else written
+    if long_word is None:
+        return written
+    ending = short.word_at(place - 1)
+    is_harmless = ending and ending.end == place and ending.sounds_like(long_word)  # ですね~
+    return written if is_harmless and left[-1] not in ALL_KATAKANA else mark
 
 
 def is_stem(reading: Reading, end: int) -> bool:

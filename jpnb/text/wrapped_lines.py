@@ -15,7 +15,7 @@ BREAK = (
 LONGEST_LINE = 100
 NEVER_LAST = "、をがの「("
 NEVER_FIRST = "、。」)をんっゃゅょーンッャュョァィゥェォ"
-MAY_SPLIT_WORD = rf"\w{HIRAGANA}|{KATAKANA}{KATAKANA}|(?:{KANJI}|{HIRAGANA}){KANJI}"
+MAY_SPLIT_WORD = f"{JAPANESE}{HIRAGANA}|{KATAKANA}{KATAKANA}|(?:{KANJI}|{HIRAGANA}){KANJI}"
 
 
 def unwrapped(match: re.Match[str]) -> str:
@@ -44,12 +44,15 @@ def unwrapped(match: re.Match[str]) -> str:
 
 def fills_width(line: str, previous: str, following: str) -> bool:
     """Whether a line is as wide as one beside it, or is the first of a sentence's two lines."""
-    if following.endswith("。") and len(following) <= len(line) and line[-1].isalnum():
-        return True
-    return any(
-        len(other) == len(line) or abs(width_of(other) - width_of(line)) <= 2
-        for other in (previous, following)
-    )
+    if len(following) > len(line) and not equally_wide(line, following):
+        return equally_wide(line, previous) and width_of(following) < width_of(line)
+    ends_sentence = following.endswith("。") and re.match(JAPANESE, line[-1]) is not None
+    return ends_sentence or equally_wide(line, previous) or equally_wide(line, following)
+
+
+def equally_wide(one: str, other: str) -> bool:
+    """Mailers count characters or columns, and a wide character may not fit the last column."""
+    return len(one) == len(other) or abs(width_of(one) - width_of(other)) <= 2
 
 
 def width_of(line: str) -> int:

@@ -10,6 +10,7 @@ from jpnb._utils.arrays import Ints, Mask
 from jpnb.counting.counts import Counts
 from jpnb.settings import Settings
 from jpnb.text.terms import CLOSING_BIT, NO_WORD, TOP_BIT, Terms
+from jpnb.text.words import ANY, BETWEEN_FIELDS
 from jpnb.vocabulary.containing import terms_containing
 from jpnb.vocabulary.measures import chi_squared, mutual_information, unevenness
 
@@ -61,20 +62,27 @@ class WordLists:
             return Listing(np.where(pinned, np.int8(0), np.int8(Reason.NOT_IN_VOCABULARY)), pinned)
         reasons = np.zeros(len(terms), dtype=np.int8)
         if self.stopwords or self.stop_pos:
-            of_word = [self.reason_for(word.lemma, word.pos) for word in terms.words]
+            of_word = self.word_reasons(terms.packed)
             # A pair goes only if both its words do: が|減る says more than 減る. The value added
             # at the end is the one that NO_WORD finds.
-            first = np.array([*of_word, Reason.KEPT], dtype=np.int8).take(terms.first)
-            second = np.array([*of_word, max(Reason)], dtype=np.int8).take(terms.second)
+            first = np.append(of_word, np.int8(Reason.KEPT)).take(terms.first)
+            second = np.append(of_word, np.int8(max(Reason))).take(terms.second)
             reasons = np.minimum(first, second)
         if self.containing:
             reasons[terms_containing(terms, self.containing)] = Reason.STOPWORD
         return Listing(reasons, named(terms, self.pinned))
 
-    def reason_for(self, lemma: str, pos: str) -> Reason:
-        if lemma in self.stopwords:
-            return Reason.STOPWORD
-        return Reason.PART_OF_SPEECH if pos in self.stop_pos else Reason.KEPT
+    def word_reasons(self, packed_words: list[bytes]) -> Ints:
+        """Return the `Reason` of each word. Comparing bytes spares decoding a whole vocabulary."""
+        fields = BETWEEN_FIELDS.join(packed_words).split(BETWEEN_FIELDS)
+        reasons = np.zeros(len(packed_words), dtype=np.int8)
+        for listed, values, reason in (
+            (self.stop_pos, fields[2::3], Reason.PART_OF_SPEECH),
+            (self.stopwords, fields[1::3], Reason.STOPWORD),
+        ):
+            encoded = {each.encode("utf-8", ANY) for each in listed}
+            reasons[np.fromiter(map(encoded.__contains__, values), dtype=bool)] = reason
+        return reasons
 
 
 def named(terms: Terms, names: Lemmas) -> Mask:
