@@ -275,7 +275,7 @@ def make_mailboxes(spam: list[Message], training_share: float = 0.6, seed: int =
     own_notices = notices(known, dates(120, after), slice(None))
     foreign = [
         writer.business(brand, "example.com", "service", "example.net")
-        for brand in ("Kazamino", "Toriwa")
+        for brand in ("Paperkite", "Mossgarden")
     ]
     english_footer = "{name} Inc. All rights reserved."
     later_ham = {

@@ -46,7 +46,7 @@ _VARIABLE_PART = re.compile(r"https?://[!-~]+|\d[\d,]*")
 _SUBJECT_TAG = re.compile(r"[【\[［]([^】\]］]{2,40})[】\]］]")
 # Mathematical letters, an invisible character inside a word, or Cyrillic or Greek beside Latin.
 _DISGUISE = re.compile(
-    r"[\U0001d400-\U0001d7ff]{3}|\w[\u200b-\u200f\u2060-\u2064\ufeff]+\w[\u200b-\u200f\u2060-\u2064\ufeff]"
+    r"[\U0001d400-\U0001d7ff]{3}|(?:[^\W\d][\u200b-\u200f\u2060-\u2064\ufeff]+){2}"
     r"|[Α-ԯ][a-z]{3}|[A-Za-z]{2}[а-ԯ]"
 )
 # In the order of testing, as Japanese also has Han characters, and every language has Latin ones.

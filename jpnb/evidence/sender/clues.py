@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from jpnb.evidence.sender.case import NOTABLE_RISK, Case, Clue
 from jpnb.evidence.sender.endings import (
+    is_disposable,
     is_vetted,
     looks_random,
     prior_risk,
@@ -116,7 +117,7 @@ def _authentication(case: Case) -> Iterator[Clue]:
         if not case.history and _is_accountable(case):
             text = f"your server confirms {domain}, a kind of domain that is rarely thrown away"
             yield Clue("confirmed sender", text, case.directory.tables["credits"]["confirmed"])
-        elif not case.is_shared:
+        elif not (case.is_shared or is_disposable(domain)):
             yield Clue("authenticated", f"your server confirms that {domain} sent this")
     elif case.failed_check and case.excuse:
         yield Clue("excused failure", f"it fails {case.failed_check}, {case.excuse}")

@@ -10,6 +10,7 @@ from jpnb.evidence.sender.endings import (
     is_mailbox_provider,
     prior_risk,
 )
+from jpnb.evidence.sender.lookalikes import has_false_ending
 from jpnb.mail.senders.domains import ending_of, registered_domain
 
 # Each table keeps this many of its most frequent entries, so that the cold filter stays quick.
@@ -180,9 +181,11 @@ def is_from_its_sender(facts: SenderFacts, verdict: str) -> bool:
     """Without authentication, guess: a forger has no use for a message that only links home."""
     if verdict != "none":
         return verdict == "pass"
-    others = facts.get("links", {}).keys() - {facts["domain"]}
+    links = facts.get("links", {})
+    others = links.keys() - {facts["domain"]}
     return (
-        facts["domain"] in facts.get("links", {})
+        facts["domain"] in links
         and "misleading" not in facts
         and all(prior_risk(ending_of(each)) < UNUSUAL_RISK for each in others)
+        and not any(has_false_ending(links[each]) or links[each].endswith(".jp") for each in others)
     )

@@ -47,9 +47,10 @@ def _destinations(case: Case) -> Iterator[Clue]:
         case.directory.risk(domain) < 0 or TRACKER.fullmatch(host)
         for domain, host in case.strange_links.items()
     )
-    if not (case.links_home or is_usual):
+    is_elsewhere = not (case.links_home or is_usual)
+    if is_elsewhere:
         yield Clue("links elsewhere", f"it links to {riskiest}, and not to the sender")
-    if risks[riskiest] >= NOTABLE_RISK or not case.links_home:
+    if risks[riskiest] >= NOTABLE_RISK or is_elsewhere:
         yield Clue("link's ending", f"spam favours links like {riskiest}", risks[riskiest])
     if made_up := next(filter(looks_random, risks), None):
         yield Clue("random domain", f"the linked domain {made_up} looks made up")

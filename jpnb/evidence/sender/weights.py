@@ -17,7 +17,7 @@ DEFAULT_WEIGHTS: Weights = {
     "mixed sender": -2.0,
     "colleague": -1.0,
     "known list": -1.0,
-    "spammer": 3.0,
+    "spammer": 2.0,
     "sender's ending": 1.0,
     "link's ending": 1.0,
     "random domain": 1.5,
