@@ -87,15 +87,14 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
     _pending: "PendingUpdates | None" = None
     _assigned: frozenset[str] = frozenset()
     """The parameters that were assigned since the state was made."""
-    _lock: threading.RLock
 
-    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
-        classifier = super().__new__(cls)
-        classifier._lock = threading.RLock()
-        return classifier
+    @property
+    def _lock(self) -> threading.RLock:
+        """Held while this classifier changes."""
+        return vars(self).setdefault("_own_lock", threading.RLock())
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_lock"}
+        return {name: value for name, value in vars(self).items() if name != "_own_lock"}
 
     def __setattr__(self, name: str, value: Any) -> None:
         if self._state is None or name not in self.__dataclass_fields__:

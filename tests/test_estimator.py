@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_validate
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
-from sklearn.utils import estimator_checks
+from sklearn.utils import InputTags, estimator_checks
 
 import jpnb
 
@@ -49,6 +49,13 @@ WITH_DATA = [
 ]
 
 
+class OfRows(jpnb.Classifier):
+    def __sklearn_tags__(self):
+        tags = super().__sklearn_tags__()
+        tags.input_tags = InputTags()
+        return tags
+
+
 @pytest.mark.parametrize("check", WITHOUT_DATA)
 @pytest.mark.parametrize("kind", ESTIMATORS)
 def test_scikit_learns_checks_of_the_interface(kind, check):
@@ -66,7 +73,7 @@ def test_scikit_learns_checks_with_each_row_of_numbers_as_a_text(check, monkeypa
         return [" ".join(f"x{at}={value:.0f}" for at, value in enumerate(row)) for row in rows]
 
     monkeypatch.setattr("jpnb.counting.pipeline.column", as_texts)
-    getattr(estimator_checks, check)("Classifier", jpnb.Classifier.textbook(analyzer=str.split))
+    getattr(estimator_checks, check)("Classifier", OfRows.textbook(analyzer=str.split))
 
 
 @pytest.mark.parametrize("kind", [*ESTIMATORS, jpnb.Settings])

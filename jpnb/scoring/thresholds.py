@@ -23,7 +23,7 @@ CEILING = 0.99
 MISFILED_SHARE = 0.002
 # A precision must be met with this many standard errors to spare, since the threshold is picked
 # on the very documents that measure it.
-PRECISION_MARGIN = 1.0
+PRECISION_MARGIN = 1.3
 
 
 class Coverage(NamedTuple):

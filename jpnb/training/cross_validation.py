@@ -49,7 +49,7 @@ def held_together(sample: Sample, settings: Settings) -> Ints:
 
 def split(sample: Sample, groups: Ints, count: int) -> list[Ints]:
     """Return the rows of each fold that has any."""
-    assigned = assign_folds(sample.codes, groups, count)
+    assigned = assign_folds(sample.codes, groups, count, sample.batch.fingerprints)
     return [(assigned == fold).nonzero()[0] for fold in np.unique(assigned)]
 
 

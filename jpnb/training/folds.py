@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from jpnb._utils.arrays import Ints, Mask, Matrix, locate
+from jpnb._utils.arrays import Ids, Ints, Mask, Matrix, locate
 from jpnb.counting.batch import Batch
 from jpnb.counting.context import Facts
 from jpnb.counting.counts import Counts
@@ -20,10 +20,15 @@ from jpnb.training.near_duplicates import NearDuplicates, components
 from jpnb.vocabulary.selection import Listing, Reason, kept_places, select, view_of
 
 FOLDS = 5
+SMALL_GROUP, GROUPS_PER_FOLD = 3, 20
 
 
-def assign_folds(codes: Ints, groups: Ints, count: int) -> Ints:
-    """Return each document's fold. A group stays whole, and each label is spread evenly."""
+def assign_folds(codes: Ints, groups: Ints, count: int, fingerprints: Ids | None = None) -> Ints:
+    """Return each document's fold. A group stays whole, and each label is spread evenly.
+
+    With `fingerprints`, most documents keep their fold as others come and go, so that tuning
+    again does not reshuffle its luck.
+    """
     _, firsts, members, sizes = np.unique(
         groups, return_index=True, return_inverse=True, return_counts=True
     )
@@ -31,6 +36,12 @@ def assign_folds(codes: Ints, groups: Ints, count: int) -> Ints:
     order = np.lexsort((shuffled, -sizes, codes.take(firsts)))
     folds = np.empty(len(firsts), dtype=np.intp)
     folds[order] = np.arange(len(firsts)) % count
+    if fingerprints is not None:
+        # Chance alone spreads many small groups evenly enough.
+        is_small = sizes <= SMALL_GROUP
+        many = np.bincount(codes.take(firsts), is_small) >= GROUPS_PER_FOLD * count
+        by_chance = is_small & many.take(codes.take(firsts))
+        folds[by_chance] = fingerprints.take(firsts[by_chance]) % count
     return folds.take(members)
 
 

@@ -34,6 +34,8 @@ from jpnb.vocabulary.selection import Listing, kept_places, select
 
 # A model tunes again once this share of its documents has changed, or this share of one label's.
 SHARE_OF_ALL, SHARE_OF_LABEL = 0.05, 0.1
+# It does so sooner where that costs only some hundredths of a second for each changed document.
+FEWEST_CHANGES, ENTRIES_PER_CHANGE = 4, 80_000
 
 
 def refit(state: ModelState, *, tune_now: bool = False, choose_kind: bool = False) -> ModelState:
@@ -127,9 +129,16 @@ def is_tuning_due(state: ModelState) -> bool:
     before, sizes = dict(state.history.sizes_at_tuning), label_sizes(state)
     if before.keys() != sizes.keys():
         return True
-    if state.history.changes_since_tuning >= SHARE_OF_ALL * sum(before.values()):
+    if has_changed_enough(state):
         return True
     return any(abs(sizes[each] - n) > max(SHARE_OF_LABEL * n, 1) for each, n in before.items())
+
+
+def has_changed_enough(state: ModelState) -> bool:
+    entries = len(state.sample.batch.matrix.columns) if state.sample else len(state.counts.df)
+    affordable = FEWEST_CHANGES + entries // ENTRIES_PER_CHANGE
+    needed = SHARE_OF_ALL * state.counts.documents.sum()
+    return bool(state.history.changes_since_tuning >= min(affordable, needed))
 
 
 def label_sizes(state: ModelState) -> dict[Label, int]:

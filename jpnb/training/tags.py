@@ -15,7 +15,7 @@ from jpnb.scoring.thresholds import NEVER, coverage_at
 from jpnb.settings import Settings
 from jpnb.training.cross_validation import split
 from jpnb.training.folds import FOLDS, Fold, Sample
-from jpnb.training.refit import SHARE_OF_ALL, just_tuned, sample_of, with_model
+from jpnb.training.refit import has_changed_enough, just_tuned, sample_of, with_model
 
 FEWEST_TO_TUNE, FEWEST_FOR_CUTOFF = 20, 100
 # Folds are added until they hold this many documents.
@@ -47,10 +47,9 @@ def fit(state: ModelState, *, tune_now: bool) -> ModelState:
     listing = state.features.lists.apply(state.counts.terms)
     sample = sample_of(state, listing) if state.sample else None
     kinds = kinds_to_try(requested, sample, len(tags))
-    is_due = state.history.changes_since_tuning >= SHARE_OF_ALL * state.counts.documents.sum()
     is_outgrown = state.chosen.get("model") not in kinds
     is_current = state.tuning and tuple(state.tuning.weights["thresholds"]) == tags
-    if tune_now or is_due or is_outgrown or not is_current:
+    if tune_now or has_changed_enough(state) or is_outgrown or not is_current:
         state = just_tuned(tuned(state, sample, kinds))
     state = with_model(state, listing)
     if state.tuning:

@@ -191,7 +191,7 @@ def test_a_chain_of_like_texts_is_not_one_group_but_a_campaign_is():
 
 
 def test_a_prior_of_much_spam_is_no_proof():
-    assert spam_threshold(np.full(50, 0.5), np.full(5000, 0.9999), prior_odds=100) == 0.9989
+    assert spam_threshold(np.full(50, 0.5), np.full(5000, 0.9999), prior_odds=100) == 0.999
 
 
 @pytest.mark.parametrize("sizes", [(700, 700), (500, 400, 300, 200)])
