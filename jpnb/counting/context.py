@@ -1,5 +1,6 @@
 """What is noted about a document beside its terms, for the groups of `jpnb.evidence`."""
 
+import re
 from typing import Any
 
 from jpnb.text.mail_text import Reading
@@ -9,7 +10,7 @@ Facts = dict[str, Any]
 
 
 # Padding dilutes a pitch in the whole text, but not in the window that holds it.
-WINDOW, MOST_WINDOWS, SHORTEST_PADDED = 300, 20, 1000
+WINDOW, MOST_WINDOWS, SHORTEST_PADDED = 260, 20, 1000
 
 
 def facts_of(reading: Reading) -> Facts:
@@ -33,13 +34,13 @@ def passages_of(reading: Reading) -> dict[str, str]:
 
 def windows_of(text: str) -> list[str]:
     """Cut a long text into windows. Of a very long one, return those at its two ends."""
-    text = "\n".join(filter(None, map(str.strip, text.splitlines())))
+    text = re.sub(r"\n\s{4,}", "\n\n", text)
     if len(text) < SHORTEST_PADDED:
         return []
-    size = -(-len(text) // round(len(text) / WINDOW))
-    starts = range(0, len(text), size)
-    ends = {*starts[: MOST_WINDOWS // 2], *starts[-MOST_WINDOWS // 2 :]}
-    return [text[start : start + size] for start in sorted(ends)]
+    # Whole sentences, as the tokenizer has just met and remembered them.
+    windows = re.findall(rf"(?s).{{1,{WINDOW}}}(?:.{{0,{WINDOW // 2}}}?(?:。|\n\n|\Z))?", text)
+    del windows[MOST_WINDOWS // 2 : -MOST_WINDOWS // 2]
+    return windows
 
 
 def identity_of(reading: Reading) -> str:

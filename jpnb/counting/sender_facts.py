@@ -21,23 +21,12 @@ LONGEST_READ, OPENING = 10_000, 2000
 # Shorter wordings recur by chance.
 SHORTEST_WORDING = 50
 
-NOTICE_PHRASES = (
-    *(
-        "ご利用",
-        "ご注文",
-        "ご登録",
-        "ご予約",
-        "お客様",
-        "お客さま",
-        "会員",
-        "送信専用",
-        "配信",
-        "お問い合わせ",
-    ),
-    *("Copyright", "©", "nsubscribe", "your account", "your order"),
-)
 STAFF_GREETING = "お世話にな"
 
+_NOTICE_PHRASE = re.compile(
+    r"ご利用|ご注文|ご登録|ご予約|お客様|お客さま|会員|送信専用|配信|お問い合わせ"
+    r"|Copyright|©|nsubscribe|your account|your order"
+)
 _ROLE = re.compile(
     r"reply|(?<![a-z])(?:info|support|order|notif|news|magazine|account|service|customer|member"
     r"|confirm|ship|billing|statement|shop|store|auto|alert)"
@@ -152,7 +141,7 @@ def is_notice(mail: Mail, domain: str, links_to_itself: bool) -> bool:
         return True
     if key and key in letters_of(tags):
         return True
-    phrases = sum(phrase in body for phrase in NOTICE_PHRASES)
+    phrases = len(set(_NOTICE_PHRASE.findall(body)))
     if is_business_name(name):
         # Staff write as "株式会社○○ 担当者", too.
         return phrases > 1 or STAFF_GREETING not in body

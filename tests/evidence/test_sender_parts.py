@@ -11,7 +11,7 @@ from jpnb.counting.sender_facts import script_of
 from jpnb.evidence.base import Examples
 from jpnb.evidence.sender import Sender
 from jpnb.evidence.sender.endings import learn_risks, looks_random, prior_risk
-from jpnb.evidence.sender.lookalikes import Likeness, has_false_ending, likeness
+from jpnb.evidence.sender.lookalikes import Likeness, closest, has_false_ending, likeness
 from jpnb.evidence.sender.servers import find_servers, trusted_verdict
 from jpnb.evidence.sender.tables import are_sound
 from jpnb.text.mail_text import read_content
@@ -41,6 +41,7 @@ def facts(**fields):
 )
 def test_likeness(host, expected):
     assert likeness(host, "hikari.co.jp") is expected
+    assert closest(host, ("other.test", "hikari.co.jp"))[0] is expected
 
 
 def test_false_endings():

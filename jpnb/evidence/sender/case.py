@@ -41,7 +41,7 @@ class Directory:
         self.colleagues, self.lists = set(tables["colleagues"]), set(tables["lists"])
         self.spammers, self.forged = set(tables["spammers"]), set(tables["forged"])
         self.sites = set(tables["sites"])
-        self.imitated = [key for key in self.businesses if "@" not in key][:MOST_IMITATED]
+        self.imitated = tuple(key for key in self.businesses if "@" not in key)[:MOST_IMITATED]
 
     def risk(self, domain: str) -> float:
         """Return the log-odds of spam for a domain's ending."""

@@ -74,10 +74,10 @@ def _misleading_text(case: Case) -> Iterator[Clue]:
 
 def _lookalike(case: Case) -> list[Clue]:
     """Return the worst look-alike, if there is one."""
-    genuine_domains = [*([] if case.is_shared else [case.domain]), *case.directory.imitated]
+    own = () if case.is_shared else (case.domain,)
     milder = []
     for domain, host in case.strange_links.items():
-        like, genuine = closest(host, genuine_domains)
+        like, genuine = closest(host, own + case.directory.imitated)
         if like is Likeness.IMITATES:
             return [Clue("imitation", f"a link leads to {host}, which imitates {genuine}")]
         if has_false_ending(case.links[domain]):

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 
@@ -44,10 +43,27 @@ def likeness(host: str, genuine: str) -> Likeness:
     return Likeness(len(label) >= SHORTEST_CONTAINED - 1 and label in words)
 
 
-def closest(host: str, domains: Iterable[str]) -> tuple[Likeness, str]:
+@lru_cache(maxsize=1 << 12)
+def closest(host: str, domains: tuple[str, ...]) -> tuple[Likeness, str]:
     """Return the greatest likeness of a host to any of the domains, and the first such domain."""
-    pairs = ((likeness(host, domain), domain) for domain in domains if domain)
-    return max(pairs, key=lambda pair: pair[0], default=(Likeness.NONE, ""))
+    words = _words(host)
+    spellings = "|".join(["", re.sub("[.-]", "", host), *words, *map(_shape, words), ""])
+    best = Likeness.NONE, ""
+    for domain in filter(None, domains):
+        label, start, end = _traces(domain)
+        # Nearly every domain fails this test, which costs a thirtieth of the full one.
+        if label in spellings or start in spellings or end in spellings:
+            best = max(best, (likeness(host, domain), domain), key=lambda pair: pair[0])
+    return best
+
+
+@lru_cache(maxsize=1 << 12)
+def _traces(domain: str) -> tuple[str, str, str]:
+    """Return a domain's label, and the two ends of its shape. One slip leaves an end whole."""
+    label = label_of(domain).replace("-", "")
+    shape = _shape(label)
+    half = (len(shape) - 1) // 2
+    return label, f"|{shape[:half]}", f"{shape[len(shape) - half :]}|"
 
 
 def has_false_ending(subdomain: str) -> bool:

@@ -57,7 +57,11 @@ def misleading_links(mail: Mail) -> dict[str, str]:
 
 def linked_hosts(mail: Mail) -> list[str]:
     """Return the distinct hosts that a reader can reach: links' targets, and URLs in the text."""
-    written = (match[0] for match in _WRITTEN_URL.finditer(_folded(mail.body)))
+    # Folding is slow, and few lines can hold an address.
+    lines = [
+        line for line in mail.body.split("\n") if "/" in line or "／" in line or "www." in line
+    ]
+    written = (match[0] for match in _WRITTEN_URL.finditer(_folded("\n".join(lines))))
     # An address in a link's text is not where the link leads.
     shown = {shown_host(text) for text, _ in mail.anchors[:MOST_LINKS]}
     hosts = [target_host(link) for link in mail.links[:MOST_LINKS]]
