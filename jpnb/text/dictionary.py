@@ -1,6 +1,5 @@
 """The dictionaries: UniDic, and the words that users add to it."""
 
-import re
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from xxhash import xxh3_64_hexdigest
 
 from jpnb._utils.files import StrPath
 from jpnb.errors import JpnbError
+from jpnb.text.characters import ALL_KATAKANA
 from jpnb.text.clean import clean
 from jpnb.text.list_files import read_rows
 from jpnb.text.mecab import LEMMA, Compiled, contexts, grammar
@@ -112,8 +112,12 @@ def parse_details(cells: list[str]) -> tuple[int, int, str]:
 
 def is_ipadic(features: list[str]) -> bool:
     """IPADIC has the dictionary form before the reading, and UniDic has it after."""
-    first, second = (re.fullmatch("[ァ-ー*]*", each) for each in [*features, *[""] * 8][6:8])
-    return not first or (second is not None and 9 <= len(features) <= 12)
+    first, second = [*features, *[""] * LEMMA][IPADIC_LEMMA : LEMMA + 1]
+    return not is_reading(first) or (is_reading(second) and 9 <= len(features) <= 12)
+
+
+def is_reading(feature: str) -> bool:
+    return not clean(feature).strip(ALL_KATAKANA + "*")
 
 
 @cache

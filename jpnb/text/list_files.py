@@ -20,6 +20,8 @@ from jpnb.errors import JpnbError
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
 COMMENT = re.compile(r"(?:^|\s)[#＃].*")
+# Besides comments: the hint that Excel reads, and the fence of a list pasted from Markdown.
+NO_ENTRY = "(?:[#＃].*|sep=.?|```[a-z]*)?"
 
 PURPOSE = "(?:除外|登録|対象|代表|見出し|標準|基本|正規|統一|複合|不要)"
 # The names of each kind of column, in lower case, without spaces, brackets or a closing number.
@@ -86,14 +88,14 @@ def read_text(path: Path) -> Rows:
         raise JpnbError(
             f"{path}: is not a text file. Save it as text, with one entry a line, or as .xlsx."
         )
-    lines = [line for line in text.splitlines() if line.strip() and not COMMENT.match(line.strip())]
+    lines = [line for line in text.splitlines() if not re.fullmatch(NO_ENTRY, line.strip())]
     bare = [COMMENT.sub("", line) for line in lines]
     try:
         rows = [split_cells([line.strip()], delimiter_of(line))[0] for line in bare]
         header = find_header(rows, path)
         if header is not None and len(rows[header]) > 1:
             # A table keeps to one delimiter, and its notes may hold any other, or line breaks.
-            rows = split_cells(lines[header:], delimiter_of(bare[header]))
+            rows = split_cells([f"{line}\n" for line in lines[header:]], delimiter_of(bare[header]))
             rows = [[COMMENT.sub("", cell) for cell in row] for row in rows]
     except csv.Error as error:
         raise JpnbError(f"{path}: a line is too long. Write one entry a line.") from error

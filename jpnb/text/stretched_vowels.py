@@ -41,7 +41,10 @@ def best_vowel(written: str, left: str, right: str) -> str:
     short_word = short.word_across(place)
     if short_word:
         # Names and loanwords in hiragana have a long vowel of their own: まーく, くぅちゃん.
-        is_doubtful = written in ("ー", *SMALL_VOWELS) and short_word.pos not in ("形容詞", AUXILIARY)
+        is_doubtful = written in ("ー", *SMALL_VOWELS) and short_word.pos not in (
+            "形容詞",
+            AUXILIARY,
+        )
         is_likely = short_word.length > 2 and short_word.pos != "名詞"
         reads_better = short.cost < most and (is_likely or not is_doubtful)
     elif left[-1] in ALL_KATAKANA:  # ダメーー
