@@ -43,7 +43,6 @@ WITH_DATA = [
     "check_methods_subset_invariance",
     "check_classifiers_one_label",
     "check_sample_weights_list",
-    "check_sample_weights_pandas_series",
     "check_sample_weights_not_overwritten",
     "check_sample_weight_equivalence_on_dense_data",
 ]
