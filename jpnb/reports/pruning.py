@@ -125,21 +125,21 @@ class PruningReport:
 
     def save_stopwords(self, path: StrPath) -> None:
         """Write `general_words` to a .txt file, for `stopwords=` or `--stopwords`."""
-        self.save_list(path, self.stopword_list())
+        self._save_list(path, self.stopword_list())
 
     def save_user_dict(self, path: StrPath) -> None:
         """Write `compounds` to a .txt file, for `user_dict=` or `--user-dict`."""
-        self.save_list(path, word_lists.user_dict(self.compounds))
+        self._save_list(path, word_lists.user_dict(self.compounds))
 
     def save_synonyms(self, path: StrPath) -> None:
         """Write `spellings` to a .txt file, for `synonyms=` or `--synonyms`."""
-        self.save_list(path, word_lists.synonyms(self.spellings))
+        self._save_list(path, word_lists.synonyms(self.spellings))
 
     def stopword_list(self) -> str:
         """Return the text that `save_stopwords` writes."""
         return word_lists.stopwords(self.general_words)
 
-    def save_list(self, path: StrPath, text: str) -> None:
+    def _save_list(self, path: StrPath, text: str) -> None:
         check_list_name(path)
         with as_private_as(self.paths), replacing(path) as file:
             file.write(text.encode("utf-8", "backslashreplace"))

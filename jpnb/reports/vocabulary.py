@@ -101,7 +101,7 @@ class VocabularyReport:
     def _repr_html_(self) -> str:
         return notebook_frame(self.to_html())
 
-    def quoted(self) -> TokenizedCorpus | None:
+    def _quoted(self) -> TokenizedCorpus | None:
         """Return the documents that examples come from, tokenized when first needed."""
         if self.corpus is None and self.documents:
             analyzer = replace(self.odds.state.features.analyzer, closing_words=0, characters=False)
@@ -134,20 +134,20 @@ class VocabularyReport:
         written = word if analyzer.function else clean(word).strip()
         if written in analyzer.phrases:
             return [Finding(written, "stop phrase", [])]
-        places = self.places_of(word, written)
+        places = self._places_of(word, written)
         names = odds.glossary.names(places), odds.glossary.phrases(places)
         tables = (odds.columns(each, places, *names) for each in self.contrasts)
         by_term = zip(*map(rows_of, tables), strict=True)
         findings = []
         for reason, rows, examples in zip(
-            odds.reasons.take(places), by_term, self.examples(places), strict=True
+            odds.reasons.take(places), by_term, self._examples(places), strict=True
         ):
             records = sorted(map(record, rows), key=lambda each: -each["z"])
             findings.append(Finding(records[0]["term"], str(Reason(reason)), records, examples))
         is_whole = odds.state.ledger is not None
         return findings or [Finding(written, "not seen" if is_whole else "not seen or dropped", [])]
 
-    def places_of(self, word: str, written: str) -> Ints:
+    def _places_of(self, word: str, written: str) -> Ints:
         """Return the terms that a word stands for, the commonest first."""
         counts, analyzer = self.odds.counts, self.odds.state.features.analyzer
 
@@ -172,8 +172,8 @@ class VocabularyReport:
             places = np.concatenate([own, np.setdiff1d(places, own, assume_unique=True)])
         return places
 
-    def examples(self, places: Ints) -> list[tuple[str, ...]]:
-        if (corpus := self.quoted()) is None:
+    def _examples(self, places: Ints) -> list[tuple[str, ...]]:
+        if (corpus := self._quoted()) is None:
             return [()] * len(places)
         found = corpus.examples(self.odds.counts.terms.ids.take(places), EXAMPLES)
         return [tuple("".join(corpus.quote(each)) for each in examples) for examples in found]
@@ -210,7 +210,7 @@ class VocabularyReport:
         """Return the page, in "en" or "ja", as one self-contained document."""
         from jpnb.reports.html.vocabulary import vocabulary_page
 
-        return vocabulary_page(self.odds, self.contrasts, self.quoted(), self.top or 0, lang)
+        return vocabulary_page(self.odds, self.contrasts, self._quoted(), self.top or 0, lang)
 
 
 def sampled(items: Iterable[Item], labels: tuple[Label, ...], has_tags: bool) -> list[Item]:

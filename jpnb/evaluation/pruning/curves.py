@@ -1,6 +1,8 @@
 """How small a vocabulary can be before accuracy suffers."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -47,7 +49,9 @@ def models_to_try(requested: Settings, models: Iterable[str]) -> list[Settings]:
 
 def trace_curves(sweeper: Sweeper, models: list[Settings]) -> Curves:
     """Cross-validate each model under a range of cutoffs, and under a range of caps."""
-    planned = [(point, model) for model in models for point in plan(sweeper, model)]
+    with ThreadPoolExecutor(sweeper.threads) as pool:
+        tuned = list(zip(models, pool.map(partial(tuned_values, sweeper), models), strict=True))
+    planned = [(point, model) for model, chosen in tuned for point in plan(sweeper, model, chosen)]
     if not planned:
         raise JpnbError("The vocabulary is empty before any pruning. Relax the rules, or add text.")
     points = [point for point, _ in planned]
@@ -56,14 +60,18 @@ def trace_curves(sweeper: Sweeper, models: list[Settings]) -> Curves:
     return Curves(table, [each.settings for each in points], list(map(sweeper.reasons, candidates)))
 
 
-def plan(sweeper: Sweeper, requested: Settings) -> Iterator[Point]:
-    """Yield one model's points. Smoothing is tuned once; the user's cutoff and cap only tighten."""
-    chosen = cautious_values(requested)
+def tuned_values(sweeper: Sweeper, requested: Settings) -> dict[str, Any]:
+    """Return values for the open settings. They are tuned once, and hold for all the points."""
     if requested.tunes and sweeper.plan:
-        chosen, _ = tune(requested, sweeper.sample, sweeper.plan)
+        return tune(requested, sweeper.sample, sweeper.plan)[0]
+    return cautious_values(requested)
+
+
+def plan(sweeper: Sweeper, requested: Settings, chosen: dict[str, Any]) -> Iterator[Point]:
+    """Yield one model's points. The user's own cutoff and cap only tighten them."""
     lowest = max(requested.min_df or 1, 1)
     if requested.min_df is not None or not sweeper.size(resolve(requested, chosen)):
-        chosen |= {"min_df": lowest}
+        chosen = chosen | {"min_df": lowest}
     base = {"model": requested.model} | chosen
     usual = requested.but(**base)
     for cutoff in sorted({lowest, *(each for each in CUTOFFS if each > lowest)}):

@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Iterable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from functools import partial
 from itertools import product
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from jpnb._utils.arrays import Floats, Ints
+from jpnb._utils.arrays import Ints, Mask
 from jpnb._utils.labels import Label
+from jpnb._utils.parallel import usable_cores
 from jpnb.classifier import Classifier
 from jpnb.counting.pipeline import Texts
 from jpnb.counting.reservoir import Reservoir
@@ -21,9 +24,15 @@ from jpnb.scoring.defaults import resolve
 from jpnb.scoring.features import FEATURE_SETTINGS, FeatureSpec, uses_characters
 from jpnb.scoring.prior import log_prior
 from jpnb.settings import Settings, check_choice, check_range
-from jpnb.training.cross_validation import cross_validate, held_together, plan_folds, split
+from jpnb.training.cross_validation import (
+    HeldOutScores,
+    cross_validate,
+    held_together,
+    plan_folds,
+    split,
+)
 from jpnb.training.fit import check_labels, count
-from jpnb.training.folds import FOLDS, Fold, Sample
+from jpnb.training.folds import FOLDS, Sample
 from jpnb.training.intake import Intake
 from jpnb.vocabulary.selection import Reason, view_of
 
@@ -66,9 +75,11 @@ class Sweeper:
             raise JpnbError("The documents are all alike, so none can be held out. Add others.")
         self.plan = plan_folds(sample, requested)
         """How training would tune, or None if the corpus is too small for that."""
-        self.folds: list[Fold] = [NestedFold(sample, rows) for rows in split(sample, groups, folds)]
-        rows = np.concatenate([fold.rows for fold in self.folds])
-        self.groups, self.codes = groups.take(rows), sample.codes.take(rows)
+        # Most of the work is NumPy's, which lets threads run side by side.
+        self.threads = min(requested.workers or usable_cores(), folds)
+        with ThreadPoolExecutor(self.threads) as pool:
+            self.folds = list(pool.map(partial(NestedFold, sample), split(sample, groups, folds)))
+        self.groups = groups
         self.selector = NestedSelector(sample.counts, sample.listing)
         self.selected: dict[tuple[Any, ...], Ints] = {}
 
@@ -84,30 +95,31 @@ class Sweeper:
 
     def trials(self, candidates: list[Settings]) -> list[Trial]:
         """Cross-validate each of the settings, in the order that makes selecting terms cheap."""
-        order = sorted(range(len(candidates)), key=lambda at: largest_first(candidates[at]))
-        done = {at: self.trial(candidates[at]) for at in order}
-        return [done[at] for at in range(len(candidates))]
+        keys = [repr(each.as_dict()) for each in candidates]
+        distinct = dict(zip(keys, candidates, strict=True))
+        order = sorted(distinct, key=lambda key: largest_first(distinct[key]))
+        with ThreadPoolExecutor(self.threads) as pool:
+            done = {key: self.trial(distinct[key], pool) for key in order}
+        return [done[key] for key in keys]
 
-    def trial(self, settings: Settings) -> Trial:
-        right = self.logits(settings).argmax(axis=0) == self.codes
-        error = standard_error(right, self.groups)
-        return Trial(self.size(settings), float(right.mean()), float(error))
-
-    def logits(self, settings: Settings) -> Floats:
-        """Return each document's logits, from the model that was trained without its fold."""
-        scores = cross_validate(self.folds, settings)
-        prior = log_prior(settings, self.sample.counts)
-        if not (settings.calibrates and settings.tune and self.plan):
-            return scores.logits(CAUTIOUS[settings.model], prior)
+    def trial(self, settings: Settings, pool: Executor) -> Trial:
+        by_fold = list(pool.map(lambda fold: cross_validate([fold], settings), self.folds))
         # Calibration moves the border between labels, so the even folds fit it for the odd ones.
-        sizes = [len(fold.rows) for fold in self.folds]
-        is_odd = np.arange(len(sizes)).repeat(sizes) % 2 == 1
-        logits = np.empty_like(scores.statistic)
-        for half in (is_odd, ~is_odd):
-            other = np.random.default_rng(0).permutation((~half).nonzero()[0])[:MOST_TO_CALIBRATE]
-            fitted, _ = scores.fit_calibration(LENGTH_POWER, other)
-            logits[:, half] = scores.logits(fitted, prior)[:, half]
-        return logits
+        halves = [HeldOutScores.concatenate(by_fold[start::2]) for start in (0, 1)]
+        right = np.concatenate(
+            list(pool.map(partial(self.is_right, settings), halves, halves[::-1]))
+        )
+        groups = self.groups.take(np.concatenate([half.rows for half in halves]))
+        return Trial(self.size(settings), float(right.mean()), float(standard_error(right, groups)))
+
+    def is_right(self, settings: Settings, scores: HeldOutScores, others: HeldOutScores) -> Mask:
+        """Tell which documents get their own label, with a calibration fitted to the others."""
+        calibration = CAUTIOUS[settings.model]
+        if settings.calibrates and settings.tune and self.plan:
+            chosen = np.random.default_rng(0).permutation(len(others.rows))[:MOST_TO_CALIBRATE]
+            calibration, _ = others.fit_calibration(LENGTH_POWER, chosen)
+        logits = scores.logits(calibration, log_prior(settings, self.sample.counts))
+        return np.equal(logits.argmax(axis=0), scores.codes)
 
 
 def check_folds(folds: int) -> None:
