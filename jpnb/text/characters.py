@@ -41,7 +41,7 @@ VARIANTS = (
     "涉渉 狀状 晚晩 歷歴 曆暦 錄録 緣縁 虛虚 揭掲 擊撃 吳呉 娛娯 姬姫 尙尚 巢巣 彥彦 徵徴 緖緒 "
     "渴渇 硏研"
 )
-USUAL_KANJI = {ord(shape): usual for shape, usual in f"{RADICALS} {VARIANTS}".split()}
+USUAL_KANJI = {ord(pair[0]): pair[1] for pair in f"{RADICALS} {VARIANTS}".split()}
 STYLED_LATIN = re.compile(
     r"(?:LATIN LETTER SMALL CAPITAL|NEGATIVE (?:CIRCLED|SQUARED) LATIN CAPITAL LETTER) ([A-Z])"
 )

@@ -8,6 +8,7 @@ A list may have a header. Then only its column of words is read:
     対象,理由      a table       a header, and the words are in the first column of another name
     単語           a table       a header
     単語,会議      a text file   two entries
+    語,同義語      any file      a header of synonyms
 """
 
 import csv
@@ -43,12 +44,15 @@ Rows = list[list[str]]
 
 def read_rows(path: Path, with_synonyms: bool = False) -> Rows:
     """Return the cells of each row, less empty rows, `#` comments, a header and its notes."""
+    suffix = path.suffix.lower()
+    # A row of synonyms such as 解説,説明 must not pass for a header on the strength of one name.
+    one_name_is_enough = suffix in TABLE_SUFFIXES and not with_synonyms
     try:
-        is_workbook = path.suffix.lower() in WORKBOOK_SUFFIXES
-        sheets = read_sheets(path) if is_workbook else [read_text(path)]
+        is_workbook = suffix in WORKBOOK_SUFFIXES
+        sheets = read_sheets(path) if is_workbook else [read_text(path, one_name_is_enough)]
     except OSError as error:
         raise JpnbError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
-    tables = [(rows, find_header(rows, path)) for rows in sheets]
+    tables = [(rows, find_header(rows, one_name_is_enough)) for rows in sheets]
     # Beside a sheet that has a header, one that has none holds instructions or the like.
     has_header = any(header is not None for _, header in tables)
     found: Rows = []
@@ -80,7 +84,7 @@ def read_sheets(path: Path) -> list[Rows]:
     ]
 
 
-def read_text(path: Path) -> Rows:
+def read_text(path: Path, one_name_is_enough: bool) -> Rows:
     from jpnb._utils.charsets import decode
 
     text = decode(path.read_bytes())
@@ -92,7 +96,7 @@ def read_text(path: Path) -> Rows:
     bare = [COMMENT.sub("", line) for line in lines]
     try:
         rows = [split_cells([line.strip()], delimiter_of(line))[0] for line in bare]
-        header = find_header(rows, path)
+        header = find_header(rows, one_name_is_enough)
         if header is not None and len(rows[header]) > 1:
             # A table keeps to one delimiter, and its notes may hold any other, or line breaks.
             rows = split_cells([f"{line}\n" for line in lines[header:]], delimiter_of(bare[header]))
@@ -110,19 +114,20 @@ def split_cells(lines: list[str], delimiter: str) -> Rows:
     return [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter)]
 
 
-def find_header(rows: Rows, path: Path) -> int | None:
+def find_header(rows: Rows, one_name_is_enough: bool) -> int | None:
     """Return the place of the header, if there is one. Only titles may stand above it."""
-    is_table = path.suffix.lower() in TABLE_SUFFIXES and len(rows) > 1
+    one_name_is_enough &= len(rows) > 1
     for place, row in enumerate(rows[: MOST_TITLE_ROWS + 1]):
         kinds = [column_kind(cell) for cell in row if cell]
         if len(kinds) > 1:
-            known = len(kinds) - kinds.count("other")
-            if known > 1 and ("words" in kinds or "synonyms" in kinds):
+            names_words = "words" in kinds or "synonyms" in kinds
+            if "synonyms" in kinds[1:] or (names_words and len(kinds) - kinds.count("other") > 1):
                 return place
-            if is_table and ("words" in kinds or "synonyms" in kinds or "notes" in kinds[1:]):
+            # A * is an empty feature in a row of MeCab's format.
+            if one_name_is_enough and (names_words or "notes" in kinds[1:]) and "*" not in row:
                 return place
             break
-    return 0 if is_table and column_kind("".join(rows[0])) == "words" else None
+    return 0 if one_name_is_enough and column_kind("".join(rows[0])) == "words" else None
 
 
 def column_kind(name: str) -> str:

@@ -18,6 +18,7 @@ LOOK_ALIKES = (
     rf"|(?<=[{KANJI_LIKE_KANA}])(?=[{LETTERS}]{{0,3}}{KATAKANA})(?!ケ{KANJI}))"
     rf"(?:{KATAKANA}{{0,4}}[{LETTERS}]){{0,7}}"
 )
+# These two are hardly ever words of their own beside katakana. Those below are, in 一眼 and 3才.
 SELDOM_WORDS = "卜夕"
 COUNTING = f"[一二八]{KANJI}|(?<=[0-9])[才口]"
 DASH_AS_SPACE = str.maketrans(dict.fromkeys(DASHES, " "))
@@ -89,21 +90,21 @@ def dash_margin(written: Reading, place: int, word: KnownWord) -> int:
 
 
 def kanji_margin(written: Reading, repaired: Reading, place: int, word: KnownWord) -> int:
-    """A kanji beside broken katakana is nearly always a disguise. Beside sound words it is not."""
+    """A kanji beside broken katakana is nearly always a disguise. Beside whole words, seldom."""
     neighbours = katakana_beside(written, place, place + 1)
-    sound = [each for each in neighbours if each and each.length > 1]
-    for each in sound:
+    intact = [each for each in neighbours if each and each.length > 1]
+    for each in intact:
         is_cut = each.start < word.start < each.end or each.start < word.end < each.end
         if is_cut and each.length > (3 if each.is_name else 2):  # 力システム is not カシス|テム.
             return 2 * WIDEST_MARGIN
     own = written.word_at(place)
     is_in_word = own is not None and own.length > 1
-    if len(sound) < len(neighbours):
+    if len(intact) < len(neighbours):
         return WIDE_MARGIN if is_in_word else MARGIN
     if is_in_word or re.compile(COUNTING).match(written.text, place):
         return WIDEST_MARGIN
     # The dictionary has many odd names, such as グイン.
-    if written.text[place] in SELDOM_WORDS or any(each.is_name for each in sound):
+    if written.text[place] in SELDOM_WORDS or any(each.is_name for each in intact):
         return WIDE_MARGIN
     start = len(written.text[:place].rstrip(ALL_KATAKANA))
     end = len(written.text) - len(written.text[place + 1 :].lstrip(ALL_KATAKANA))

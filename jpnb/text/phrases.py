@@ -66,21 +66,25 @@ class Phrases:
             return lines
         text, words = sentence, self.words_of(sentence, lines)
         accepted: dict[int, int] = {}
+        settled: list[tuple[int, int]] = []  # The spans of `text` that a new parse must not cut.
         done = 0
         for start, end in candidates:
             if start < done:
                 continue
+            span = start, end
             if not fits(words, start, end):
                 own_cost = self.table[sentence[start:end]].cost
                 if own_cost is None or self.was_considered(sentence[start:end], words, start):
                     continue
+                span = start + 1, start + 2
                 replaced = text[:start] + f" {STAND_IN}".ljust(end - start) + text[end:]
                 new_lines, new_cost = self.mecab.parse(replaced)
                 new_words = self.words_of(replaced, new_lines)
                 is_better = new_cost - STAND_IN_COST + own_cost < cost
-                if not is_better or not fits(new_words, start + 1, start + 2):
+                if not is_better or not all(fits(new_words, *each) for each in (*settled, span)):
                     continue
                 text, words, cost = replaced, new_words, new_cost
+            settled.append(span)
             accepted[start] = done = end
         joined = {start: sentence[start:end] + LISTED for start, end in accepted.items()}
         covered = {place for start, end in accepted.items() for place in range(start, end)}
@@ -95,6 +99,8 @@ class Phrases:
 
     def was_considered(self, phrase: str, words: dict[int, str], start: int) -> bool:
         """Whether MeCab knows the phrase, or a word around it, and so has already weighed it."""
+        if len(phrase) == 1:  # MeCab tries every character as a word.
+            return True
         at = max((place for place in words if place <= start), default=min(words))
         is_inside = at <= start and start + len(phrase) <= at + len(surface_of(words[at]))
         if is_inside and not words[at].endswith(UNKNOWN):

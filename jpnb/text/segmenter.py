@@ -50,7 +50,7 @@ class Segmenter:
         self.use_phrases(table)
         self.first_spellings: dict[str, Word] = {}
         """For the lemma of each synonym, the word that it counts as."""
-        synonym_phrases, self.first_spellings = self.read_synonyms(synonyms)
+        synonym_phrases, self.first_spellings = self.index_synonyms(synonyms)
         if stop_phrases or synonyms:
             stopped = {text: Phrase(Word(text, text, STOP_PHRASE), None) for text in stop_phrases}
             self.use_phrases(table | stopped | synonym_phrases)
@@ -60,19 +60,17 @@ class Segmenter:
         self.needs_care = self.phrases.start_pattern(ATOM + EMOJI_JOINTS).search
         """One quick search for all that MeCab's own output does not get right."""
 
-    def read_synonyms(self, synonyms: Synonyms) -> tuple[dict[str, Phrase], dict[str, Word]]:
+    def index_synonyms(self, synonyms: Synonyms) -> tuple[dict[str, Phrase], dict[str, Word]]:
         """Return the first spelling's word by each spelling, and by each lemma, for inflections."""
         by_text, by_lemma = {}, {}
         for row in synonyms:
-            spellings = {text: self.forms(text) for each in row if (text := clean(each).strip())}
-            for text, forms in spellings.items():
-                first, first_forms = next(iter(spellings.items()))
-                word = Word(
-                    first, first, first_forms[0].word.pos if len(first_forms) == 1 else "名詞"
-                )
+            word = None
+            for text in filter(None, (clean(spelling).strip() for spelling in row)):
+                first, *others = self.forms(text)
+                word = word or Word(text, text, "名詞" if others else first.word.pos)
                 by_text[text] = Phrase(word, USER_WORD_COST)
-                if len(forms) == 1 and forms[0].uninflected and forms[0].word != NUMBER_WORD:
-                    by_lemma[forms[0].word.lemma] = word
+                if not others and first.uninflected and first.word != NUMBER_WORD:
+                    by_lemma[first.word.lemma] = word
         return by_text, by_lemma
 
     def cut(self, sentences: list[str]) -> Iterator[list[str]]:

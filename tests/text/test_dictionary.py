@@ -4,8 +4,13 @@ import sys
 
 import pytest
 import unidic_lite
+from hypothesis import given
+from hypothesis import strategies as st
 
 import jpnb
+from jpnb.text.analyzer import Analyzer
+from jpnb.text.clean import clean
+from jpnb.text.dictionary import UserDictionary
 from tests.text.reading import terms
 
 
@@ -45,6 +50,7 @@ def test_a_short_entry_does_not_cut_a_longer_word(listing, text):
         ("C++", "C++!と", "c++|！|と"),
         ("New York", "new yorkへ", "new york|へ"),
         ("有効求人倍率", "有効求人倍率が", "有効求人倍率|が"),
+        ("]", "@]>の", "@]>|の"),
         ("参政権", "外国人参政権", "外国|人|参政権"),
         ("すみっコぐらし", "すみっコぐらしが", "すみっコぐらし|が"),
         ("スマホケース", "スマホケースとスマホケース", "スマホケース|と|スマホケース"),
@@ -73,6 +79,21 @@ def test_an_entry_is_one_word(listing, entry, text, expected):
 def test_rows_of_each_layout_give_a_noun_and_its_lemma(listing, details, lemma):
     first = jpnb.Classifier(**listing(f"見本光線,{details}")).tokenize("見本光線を見る")[0]
     assert (first.written, first.term, first.pos) == ("見本光線", lemma, "名詞")
+
+
+PIECES = st.text("あなかいア力ーロ日本人a5 +😡\u200d〜", min_size=1, max_size=4)
+
+
+@given(st.lists(PIECES, min_size=1, max_size=4), st.lists(PIECES, max_size=4), st.randoms())
+def test_lists_lose_no_character_of_a_text(entries, others, random):
+    surfaces = [surface for entry in entries if (surface := clean(entry).strip())]
+    dictionary = UserDictionary(tuple((each, 4786, 4786, -1000, each) for each in surfaces))
+    analyzer = Analyzer(
+        phrases=tuple(surfaces[:1]), dictionary=dictionary, synonyms=(tuple(others),)
+    )
+    stream = analyzer.stream(["".join(random.choices(entries + others, k=8))])
+    written = "".join(stream.lexicon.surfaces[number] for number in stream.pieces)
+    assert written.replace(" ", "") == stream.texts[0].replace(" ", "")
 
 
 def test_no_temporary_folder_is_needed(listing, monkeypatch, tmp_path):

@@ -78,6 +78,11 @@ def test_synonym_files_as_people_save_them(tmp_path, name, content):
     assert read_synonyms(write(tmp_path / name, content)) == PHONES
 
 
+def test_synonyms_that_look_like_a_column_name_are_no_header(tmp_path):
+    rows = read_synonyms(write(tmp_path / "a.csv", "解説,説明\n買う,購入"))
+    assert rows == [["解説", "説明"], ["買う", "購入"]]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [("スマホ,携帯\nガラケー,携帯", "Join the two lines"), ("スマホ　スマフォ", "not spaces")],
