@@ -85,7 +85,8 @@ class Analyzer:
         starts_word = ids != NUMBER_ID
         starts_word[1:] = starts_word[1:] | starts_word[:-1]
         starts_word[:1] = True
-        numbers, rows, ids = pieces[starts_word], rows[starts_word], ids[starts_word]
+        at = starts_word.nonzero()[0]
+        numbers, rows, ids = pieces.take(at), rows.take(at), ids.take(at)
         return Stream(lexicon, numbers, rows, texts, ids, pieces, starts_word)
 
     def occurrences(self, stream: Stream) -> Occurrences:

@@ -29,7 +29,8 @@ def unwrapped(match: re.Match[str]) -> str:
     if text[end].isdigit() and re.search("[0-9],[0-9]{0,2}$", line):
         return ""
     is_item = not text[end].isalnum() and line.lstrip("> ").startswith(text[end])
-    if is_item:
+    is_heading = len(following) > 3 * len(line)
+    if is_item or is_heading:
         return match[0]
     is_prose = re.search("[、。]", f"{previous}{line}{following}")
     if is_prose and len(line) <= LONGEST_LINE and fills_width(line, previous, following):
