@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from jpnb.reports.evaluation import evaluate as evaluate
     from jpnb.reports.evaluation import evaluate_saved as evaluate_saved
     from jpnb.reports.evaluation_report import Evaluation as Evaluation
+    from jpnb.reports.evaluation_report import TagEvaluation as TagEvaluation
     from jpnb.reports.pruning import PruningReport as PruningReport
     from jpnb.reports.pruning import prune as prune
     from jpnb.reports.vocabulary import VocabularyReport as VocabularyReport
@@ -38,6 +39,7 @@ _HOMES = {
     "Classifier": "classifier",
     "Corpus": "sources",
     "Evaluation": "reports.evaluation_report",
+    "TagEvaluation": "reports.evaluation_report",
     "Explanation": "inspection.explanation",
     "ImapSorter": "services.imap.sorter",
     "JpnbWarning": "errors",

@@ -123,7 +123,7 @@ def print_copies(result: "Report") -> None:
 
 
 def print_leaks(result: "Evaluation") -> None:
-    from jpnb.reports.source_names import short_names
+    from jpnb.evaluation.source_names import short_names
 
     say(f"Probably wrong labels: {result.health['suspect_labels']:,}")
     if not result.design["saved_models"]:

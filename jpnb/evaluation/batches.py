@@ -9,15 +9,9 @@ from jpnb.counting.batch import Batch
 from jpnb.evaluation.cross_validation import Candidate
 from jpnb.evaluation.dataset import Dataset
 from jpnb.scoring.features import FeatureSpec
-from jpnb.settings import Settings
-from jpnb.text.analyzer import Analyzer
 
 # Copies are found on the default terms, so that the folds are the same whatever is compared.
 SHARED_WITH_DEFAULT_TERMS = ("analyzer", "user_dict", "feature_columns", "workers", "client")
-
-
-def analyzer_of(classifier: Classifier) -> Analyzer:
-    return FeatureSpec.of(Settings.of(classifier)).analyzer
 
 
 class Batches:
@@ -37,16 +31,29 @@ class Batches:
             self.labelled_batches[key] = batch, perf_counter() - started
         return self.labelled_batches[key]
 
-    def default_terms(self, like: Classifier) -> Candidate:
-        classifier = Classifier(**{name: getattr(like, name) for name in SHARED_WITH_DEFAULT_TERMS})
-        return Candidate(classifier, self.of(classifier)[0])
+    def default_terms(self, like: Classifier) -> Batch:
+        shared = {name: getattr(like, name) for name in SHARED_WITH_DEFAULT_TERMS}
+        return self.of(Classifier(**shared))[0]
 
     def candidate(self, classifier: Classifier) -> Candidate:
-        key = key_of(classifier)
+        key = key_of(self.counter(classifier))
         if self.unlabelled is not None and key not in self.unlabelled_batches:
-            self.unlabelled_batches[key] = classifier.encode(self.unlabelled)
-        return Candidate(classifier, self.of(classifier)[0], self.unlabelled_batches.get(key))
+            self.unlabelled_batches[key] = self.counter(classifier).encode(self.unlabelled)
+        batch, _ = self.of(self.counter(classifier))
+        return Candidate.of(classifier, batch, self.unlabelled_batches.get(key))
+
+    def counter(self, classifier: Classifier) -> Classifier:
+        """Return what tokenizes for a classifier. With few labels, characters count by default."""
+        if classifier.characters is None and (self.unlabelled is not None or classifier.keywords):
+            return type(classifier)(**classifier.get_params() | {"characters": True})
+        return classifier
+
+    def features(self, classifier: Classifier) -> FeatureSpec:
+        return FeatureSpec.of(self.counter(classifier))
+
+    def seconds(self, classifier: Classifier) -> float:
+        return self.of(self.counter(classifier))[1]
 
 
 def key_of(classifier: Classifier) -> object:
-    return analyzer_of(classifier), tuple(classifier.feature_columns)
+    return FeatureSpec.of(classifier).analyzer, tuple(classifier.feature_columns)

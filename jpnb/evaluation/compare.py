@@ -5,14 +5,14 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from jpnb._utils.labels import Label
 from jpnb.classifier import Classifier
 from jpnb.errors import JpnbError
 from jpnb.evaluation import metrics
-from jpnb.evaluation.batches import Batches, analyzer_of
-from jpnb.evaluation.cross_validation import Candidate, cross_validate, refit
+from jpnb.evaluation.batches import Batches
+from jpnb.evaluation.candidates import untrained_copy
+from jpnb.evaluation.cross_validation import Candidate, cross_validate, fit_and_predict, refit
 from jpnb.evaluation.evidence import ModelAnswers
 from jpnb.evaluation.health.columns import giveaway_columns
 from jpnb.evaluation.health.label_errors import suspect_table
@@ -44,10 +44,9 @@ def compare(
     positive = positive_code(study, positive_label, spam_labels(first, data.labels))
     candidates = {name: batches.candidate(each) for name, each in classifiers.items()}
     progress(f"Training {', '.join(classifiers)}")
-    results = dict(
-        zip(candidates, cross_validate(data, [*candidates.values()], splits), strict=True)
-    )
-    seconds = {name: batches.of(each)[1] for name, each in classifiers.items()}
+    done = cross_validate(data, list(candidates.values()), splits, fit_and_predict)
+    results = dict(zip(candidates, done, strict=True))
+    seconds = {name: batches.seconds(each) for name, each in classifiers.items()}
     fields = score_models(study, results, seconds, positive, false_alarm_rate)
 
     best = fields["models"].index[0]
@@ -57,37 +56,40 @@ def compare(
     step = 1 if data.times is None else -1
     curve = learning_curve(data, candidate, splits[::step], of_best[::step], study.groups)
 
+    def answers(name: str, results: list[FoldResult]) -> ModelAnswers:
+        return ModelAnswers.of(results, batches.features(classifiers[name]), first.workers)
+
     progress("Checking the corpus")
     fields |= check_copies(study, partial(segment_scores, study, pooled(of_best)))
     everywhere = of_best + results_on_the_rest(study, candidate, folds)
-    suspects, doubted = suspect_table(
-        data, ModelAnswers.of(everywhere, analyzer_of(candidate.classifier))
-    )
-    giveaways, without = check_giveaways(study, batches, candidate, of_best)
+    suspects, doubted = suspect_table(data, answers(best, everywhere))
+    giveaways = find_giveaways(data, batches.default_terms(first), study.candidate_copies)
+    without = None
+    if len(giveaways.table):
+        progress(f"Training {best} without the give-away phrases")
+        batch = giveaways.cut_from(candidate.batch, batches.features(classifiers[best]).analyzer)
+        without = accuracy_if_trainable(study, candidate._replace(batch=batch), of_best)
     fields["health"] |= {"suspect_labels": doubted, "without_giveaways": without}
     return fields | {
         "learning_curve": curve,
         "suspects": suspects,
-        "giveaways": giveaways,
-        "giveaway_columns": giveaway_columns(data, candidate.classifier.feature_columns),
-        "recommended": recommended(candidate.classifier, fields),
+        "giveaways": giveaways.table,
+        "giveaway_columns": giveaway_columns(data, candidate.settings.feature_columns),
+        "recommended": recommended(classifiers[best], fields),
         "data": data,
-        "answers": {
-            name: ModelAnswers.of(results[name], analyzer_of(classifiers[name]))
-            for name in fields["models"].index
-        },
+        "answers": {name: answers(name, results[name]) for name in fields["models"].index},
     }
 
 
 def recommended(classifier: Classifier, fields: dict[str, Any]) -> Classifier:
     """Return the best model's settings, with the threshold that was found for it."""
-    changes: dict[str, Any] = {"workers": None, "client": None}
+    changes: dict[str, Any] = {}
     has_own = classifier.thresholds is not None or classifier.precision is not None
     if len(fields["thresholds"]) and not has_own:
         threshold = float(fields["thresholds"].threshold.iloc[0])
         if not np.isnan(threshold):
             changes["thresholds"] = {fields["design"]["positive_label"]: threshold}
-    return Classifier(**classifier.get_params() | changes)
+    return untrained_copy(classifier, **changes)
 
 
 def results_on_the_rest(study: Study, candidate: Candidate, folds: int) -> list[FoldResult]:
@@ -98,23 +100,18 @@ def results_on_the_rest(study: Study, candidate: Candidate, folds: int) -> list[
     if not splits or not all(len(each.train) for each in splits):
         return []
     try:
-        [results] = cross_validate(data, [candidate], splits)
+        [results] = cross_validate(data, [candidate], splits, fit_and_predict)
     except JpnbError:  # The user's cutoff leaves a smaller part no vocabulary.
         return []
     return results
 
 
-def check_giveaways(
-    study: Study, batches: Batches, candidate: Candidate, results: list[FoldResult]
-) -> tuple[pd.DataFrame, dict[str, float] | None]:
-    """Return the phrases that give a label away, and the accuracy without them if there is one."""
-    terms = batches.default_terms(candidate.classifier).batch
-    giveaways = find_giveaways(study.data, terms, study.candidate_copies)
-    if giveaways.table.empty:
-        return giveaways.table, None
-    batch = giveaways.cut_from(candidate.batch, analyzer_of(candidate.classifier))
+def accuracy_if_trainable(
+    study: Study, candidate: Candidate, tuned: list[FoldResult]
+) -> dict[str, float] | None:
+    """Return None if the give-aways were all the vocabulary that there was."""
     try:
-        without = pooled(refit(study.data, candidate._replace(batch=batch), study.splits, results))
-    except JpnbError:  # They were all the vocabulary that there was.
-        return giveaways.table, None
-    return giveaways.table, metrics.accuracy(without.correct, study.groups[without.rows])
+        predictions = pooled(refit(study.data, candidate, study.splits, tuned))
+    except JpnbError:
+        return None
+    return metrics.accuracy(predictions.correct, study.groups[predictions.rows])

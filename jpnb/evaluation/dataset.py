@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from jpnb._utils.arrays import Floats, Ints, Mask
-from jpnb._utils.labels import Label, LabelMatcher, as_label, label_codes, sorted_labels
+from jpnb._utils.labels import Label, LabelMatcher, as_label, label_codes, parse_tags, sorted_labels
 from jpnb.errors import JpnbError, LimitError
 from jpnb.evaluation.dates import sort_keys
 from jpnb.mail import Mail
@@ -116,6 +116,11 @@ class Dataset:
             "label": self.labels_of(self.codes[rows]),
             "text": [excerpt(self.texts[row]) for row in rows],
         }
+
+
+def tags_in(labels: Sequence[Label]) -> list[str]:
+    """Return the tags of labels that are sets of tags."""
+    return sorted({tag for label in labels for tag in parse_tags(label)})
 
 
 def split_by_column(

@@ -47,8 +47,8 @@ def learning_curve(
         sizes = {"documents": documents, "held_out": len(predictions.rows)}
         return sizes | accuracy(predictions.correct, groups[predictions.rows])
 
-    tasks = [(candidate, split) for step in steps for split in step]
-    outcomes = iter(list(run_jobs(fit_if_possible, data, tasks)))
+    tasks = [([candidate], split) for step in steps for split in step]
+    outcomes = iter(run_jobs(fit_if_possible, data, tasks))
     points = []
     for step in steps:
         fitted = [result for _ in step if (result := next(outcomes))]
@@ -60,7 +60,7 @@ def learning_curve(
 
 def fit_if_possible(job: Job) -> FoldResult | None:
     try:
-        return fit_and_predict(job)
+        return fit_and_predict(job)[0]
     except JpnbError:  # The user's cutoff may leave so few documents without a vocabulary.
         return None
 

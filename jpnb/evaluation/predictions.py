@@ -52,11 +52,21 @@ class RankedTerms(NamedTuple):
 
     rows: Ints
     rivals: Ints
-    """What the prediction is compared with: the given label, or else the runner-up."""
+    """What the prediction is compared with: the given label, or else the runner-up.
+
+    For a tagger, it is the tag, and the terms are those for and against giving it.
+    """
     for_predicted: Ids
     for_rival: Ids
     findings: NDArray[np.object_]
     """What the sender and the columns say: a list of texts, each with its lead over the rival."""
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, places: list[int]) -> Self:
+        return self._make(each[places] for each in self)
 
 
 class FoldResult(NamedTuple):

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from jpnb._utils.labels import Label, lookalike_warnings
+from jpnb._utils.labels import NO_TAGS, Label, format_tags, lookalike_warnings, parse_tags
 from jpnb.errors import JpnbError
-from jpnb.evaluation.dataset import Dataset, dated, split_by_column
+from jpnb.evaluation.dataset import Dataset, dated, split_by_column, tags_in
 from jpnb.mail import read_mail
 from jpnb.mail.spam_folder import SpamIntake
 from jpnb.sources import Corpus, Document, Source, read_documents, source_paths
@@ -48,6 +48,8 @@ class Reader:
                 notify=self.notify,
                 **self.options,
             )
+        if self.options["tags"]:
+            return [prepared(each._replace(label=tags_as_label(each.label))) for each in documents]
         return list(map(prepared, self.intake.prepare(documents)))
 
     def read_for_each(
@@ -87,9 +89,15 @@ class Reader:
         """Return the dataset, and say what was noticed in it."""
         notes = {"skipped": self.skipped, "paths": self.paths}
         data = Dataset.of(train, test, known_labels=known_labels, **notes, **fields)
-        for notice in (*self.intake.notices(), *lookalike_warnings(data.labels)):
+        names = tags_in(data.labels) if self.options["tags"] else data.labels
+        for notice in (*self.intake.notices(), *lookalike_warnings(names)):
             self.notify(notice)
         return data
+
+
+def tags_as_label(tags: Any) -> str:
+    """Write a set of tags as one label, by which folds are stratified and copies are compared."""
+    return format_tags(parse_tags(tags)) or NO_TAGS
 
 
 def prepared(document: Document) -> Document:
@@ -101,8 +109,6 @@ def prepared(document: Document) -> Document:
 
 def encodable(value: Any) -> Any:
     """JSON can spell half of a surrogate pair, which UTF-8 cannot."""
-    if type(value) is tuple:
-        return tuple(map(encodable, value))
     return SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
 
 

@@ -67,6 +67,7 @@ class Study:
             "held_out_groups": len(np.unique(self.groups[self.held_out])),
             "grouped": data.groups is not None,
             "time_column": self.time_column,
+            "tags": False,
             "ordered": data.is_ordered,
             "saved_models": bool(data.is_test.all()),
             "skipped": dict(data.skipped),

@@ -1,5 +1,6 @@
 """What to do about an evaluation, in plain words for a reader with no statistics."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -14,6 +15,7 @@ Translate = Callable[[str, str], str]
 # Smaller changes of accuracy are not worth anyone's time.
 WORTH_A_STEP = 0.01
 MOST_NAMED = 3
+WEAK_F1 = 0.5
 
 
 class Step(NamedTuple):
@@ -37,6 +39,41 @@ def label_advice(result: EvaluationResult, lang: str, command: str) -> list[Step
     ]
 
 
+def tag_advice(result: Ranking, lang: str, command: str) -> list[Step]:
+    """Return the same for taggers."""
+    t, best = partial(translate, lang), result.models.iloc[0]
+    found, right = in_100(best.recall), in_100(np.nan_to_num(best.precision))
+    score, blind = in_100(best.micro_f1), in_100(result.baseline["micro_f1"])
+    text = t(
+        f"{subject(result)} finds about {found} of 100 tags, and {right} of 100 tags that it gives "
+        f"are right. That scores {score} of 100, where guessing scores {blind}.",
+        f"{result.best} は付けるべきタグ 100 個のうち約 {found} 個を見つけ、付けたタグの "
+        f"{right}% が正解です。100 点中 {score} 点で、当て推量では {blind} 点です。",
+    )
+    steps = [judged(result, text, t), *seen_before(result, t)]
+    if command:
+        steps.append(
+            Step(t("Train it with this command.", "次のコマンドで学習します。"), False, command)
+        )
+    tags = result.labels[result.labels.model == result.best]
+    if len(weak := tags[tags.f1 < WEAK_F1].sort_values("documents", ascending=False)):
+        names = listed(list(weak.label), t)
+        text = t(
+            f"It is wrong more often than right about {len(weak)} of the {len(tags)} tags: "
+            f"{names}. Check those by hand, and tag more examples of them.",
+            f"{len(tags)} 種類のうち {len(weak)} 種類のタグ（{names}）は、誤りの方が多くなります。"
+            "人が確認し、例を増やしてください。",
+        )
+        steps.append(Step(text))
+    return [*steps, *weak_segments(result, t)]
+
+
+def subject(result: Ranking) -> str:
+    """Return what English calls the best model, once the verdict has begun."""
+    is_named = result.beats_baseline and not result.design["saved_models"]
+    return "It" if is_named else result.best
+
+
 def in_100(share: float) -> str:
     """Return a share as a count in 100, with a decimal where rounding would claim all or none.
 
@@ -56,11 +93,12 @@ def listed(names: list[object], t: Translate) -> str:
 
 def verdict(result: EvaluationResult, t: Translate) -> Step:
     best, baseline = result.models.iloc[0], result.baseline
-    right, low, high = (in_100(best[f"accuracy{end}"]) for end in ("", "_low", "_high"))
+    right = in_100(best.accuracy)
+    low, high = math.floor(100 * best.accuracy_low), math.ceil(100 * best.accuracy_high)
     blind, label = in_100(baseline["accuracy"]), baseline["label"]
     score = t(
-        f"{result.best} gets about {right} of 100 new documents right (probably {low} to {high}). "
-        f"Always answering “{label}” would get {blind}.",
+        f"{subject(result)} gets about {right} of 100 new documents right (probably {low} to "
+        f"{high}). Always answering “{label}” would get {blind}.",
         f"{result.best} は新しい文書 100 件のうち約 {right} 件に正解します（おそらく {low}〜{high} "
         f"件）。常に「{label}」と答えた場合は {blind} 件です。",
     )
@@ -81,7 +119,7 @@ def judged(result: Ranking, score: str, t: Translate) -> Step:
         return Step(comparison(result, t) + score)
     rivals = t(" and ", "、").join(result.tied)
     tie = t(f" {rivals} would do about as well.", f"{rivals} でもほぼ同じ結果になります。")
-    opening = t(f"Use {result.best}. ", f"{result.best} をおすすめします。")
+    opening = t(f"Use the {result.best} model. ", f"{result.best} をおすすめします。")
     return Step(opening + score + tie * bool(rivals))
 
 

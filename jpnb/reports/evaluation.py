@@ -1,32 +1,31 @@
 """`evaluate` and `evaluate_saved`: how good are the models, and can the corpus be trusted?"""
 
-import os
 from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral, Real
-from pathlib import Path
-from time import perf_counter
-from typing import Any, TypeAlias
+from typing import Any
 
 from jpnb import limits
-from jpnb._utils.files import StrPath
-from jpnb._utils.labels import Label, LabelMatcher, sorted_labels
-from jpnb.classifier import Classifier, load
+from jpnb._utils.labels import Label, label_text
 from jpnb.errors import JpnbError
 from jpnb.evaluation.batches import Batches
 from jpnb.evaluation.candidates import Models, classifiers_for, keyword_labels, suitable
 from jpnb.evaluation.compare import compare
-from jpnb.evaluation.reading import Reader, read_dataset
-from jpnb.evaluation.saved import SavedModel, score_saved
+from jpnb.evaluation.reading import Reader, read_dataset, tags_as_label
+from jpnb.evaluation.saved import (
+    Saved,
+    SavedModel,
+    require_common_label,
+    score_saved,
+    trained_models,
+)
 from jpnb.evaluation.study import Study
+from jpnb.evaluation.tags import compare_taggers, score_saved_taggers
 from jpnb.mail.spam_folder import SpamIntake
-from jpnb.reports.evaluation_report import Evaluation
-from jpnb.reports.source_names import short_names
-from jpnb.scoring.thresholds import check_named_labels, spam_labels
-from jpnb.settings import Settings, check_range
+from jpnb.reports.evaluation_report import Evaluation, TagEvaluation
+from jpnb.scoring.thresholds import spam_labels
+from jpnb.settings import check_range
 from jpnb.sources import Corpus, Source
-from jpnb.training.fit import check_labels
-
-Saved: TypeAlias = StrPath | Classifier
+from jpnb.tagger import Tagger
 
 
 def evaluate(
@@ -52,7 +51,7 @@ def evaluate(
     progress: Callable[[str], object] = lambda _: None,
     notify: Callable[[str], None] = lambda _: None,
     **settings: Any,
-) -> Evaluation:
+) -> Evaluation | TagEvaluation:
     """Train models afresh, compare them on the same held-out documents, and check the corpus.
 
     To score a model that is already trained, use `evaluate_saved`.
@@ -90,6 +89,8 @@ def evaluate(
         The label that raises an alarm. By default spam, or else the rarer one.
     text_column, label_column, sheet, header_row, lines
         As for `read_corpus`.
+    tags : bool
+        The label column holds any number of tags. The models are then `Tagger`s.
     progress, notify : callable, optional
         They hear a sentence for each step, and for what was noticed in the sources.
     **settings
@@ -97,15 +98,18 @@ def evaluate(
 
     Returns
     -------
-    Evaluation
+    Evaluation, or TagEvaluation for tags
     """
     check_range("folds", folds, Integral, 2, limits.FOLDS)
     check_false_alarm_rate(false_alarm_rate)
-    classifiers = classifiers_for(models, textbook, settings)
+    own = models.values() if isinstance(models, Mapping) else ()
+    tags = tags or any(map(has_tags, sources)) or any(isinstance(each, Tagger) for each in own)
+    refuse_with_tags(tags, order=order, positive_label=positive_label, unlabelled=unlabelled)
+    classifiers = classifiers_for(models, textbook, tags, settings)
     first = next(iter(classifiers.values()))
     features = [name for each in classifiers.values() for name in each.feature_columns]
     reader = Reader(
-        table_options(text_column, label_column, sheet, header_row, lines),
+        table_options(text_column, label_column, sheet, header_row, lines, tags),
         [*features, *names_of(by), *filter(None, (split_column, time_column, group_column))],
         SpamIntake(lambda label: bool(spam_labels(first, [label]))),
         notify,
@@ -113,24 +117,21 @@ def evaluate(
     named = [label for each in classifiers.values() for label in keyword_labels(each)]
     data = read_dataset(reader, sources, test, split_column, time_column, named)
     data = data.grouped_by(group_column).in_order(order)
-    trained = sorted_labels(
-        [*data.labels_of(data.codes[data.training_rows]), *map(LabelMatcher(data.labels), named)]
-    )
-    for classifier in classifiers.values():
-        check_labels(Settings.of(classifier), trained)
-        check_named_labels(classifier, trained)
-    classifiers = suitable(classifiers, len(trained), asked_for=models is not None)
+    classifiers = suitable(classifiers, data, named, asked_for=models is not None)
 
     progress(f"Tokenizing {len(data):,} documents")
     batches = Batches(data, unlabelled)
     study = Study.of(
         data,
-        batches.default_terms(first).batch,
+        batches.default_terms(first),
         folds,
         by=names_of(by),
         time_column=time_column,
-        is_spam_filter=bool(spam_labels(first, data.labels)),
+        is_spam_filter=not tags and bool(spam_labels(first, data.labels)),
     )
+    if tags:
+        progress(f"Training {', '.join(classifiers)}")
+        return TagEvaluation(**compare_taggers(study, batches, classifiers))
     fields = compare(
         study,
         batches,
@@ -158,7 +159,7 @@ def evaluate_saved(
     header_row: int | None = None,
     lines: bool = False,
     notify: Callable[[str], None] = lambda _: None,
-) -> Evaluation:
+) -> Evaluation | TagEvaluation:
     """Score trained models on labelled documents, just as they are. Nothing is trained or changed.
 
     Parameters
@@ -178,69 +179,48 @@ def evaluate_saved(
 
     Returns
     -------
-    Evaluation
+    Evaluation, or TagEvaluation for tags
         With no learning curve and no give-away phrases, since those need training.
     """
     check_false_alarm_rate(false_alarm_rate)
     classifiers = trained_models(model, against)
+    tags = next(iter(classifiers.values())).gives_tags
+    refuse_with_tags(tags, order=order, positive_label=positive_label)
     states = [each.state_ for each in classifiers.values()]
     features = [name for each in classifiers.values() for name in each.feature_columns]
-    spam = LabelMatcher(spam_names := [label for state in states for label in state.spam_labels])
+    spam = {label_text(label) for state in states for label in state.spam_labels}
     reader = Reader(
-        table_options(text_column, label_column, sheet, header_row, lines),
+        table_options(text_column, label_column, sheet, header_row, lines, tags),
         [*features, *names_of(by), *filter(None, [group_column])],
-        SpamIntake(lambda label: spam(label) in spam_names, states[0].history.subject_tags),
+        SpamIntake(lambda label: label_text(label) in spam, states[0].history.subject_tags),
         notify,
-        paths=[Path(each.path_) for each in classifiers.values() if each.path_],
+        paths=[each.path_ for each in classifiers.values() if each.path_],
     )
     columns = {name: () if text_column else (*c.text_columns,) for name, c in classifiers.items()}
     documents = reader.read_for_each(sources, columns)
-    known = [label for state in states for label in state.labels]
+    known = [label for state in states for label in state.classes]
+    known = [tags_as_label([tag]) for tag in known] if tags else known
     data = reader.dataset([], next(iter(documents.values())), known)
-    given = set(data.labels_of(data.codes))
-    for name, state in zip(classifiers, states, strict=True):
-        if given.isdisjoint(map(LabelMatcher(data.labels), state.labels)):
-            raise JpnbError(
-                f"{name} knows none of the documents' labels: it has {list(state.labels)!r:.120}, "
-                f"and they have {sorted(given)!r:.120}. Check the model and the label column."
-            )
-    data = data.grouped_by(group_column).in_order(order)
-    models = {}
     for name, classifier in classifiers.items():
-        started = perf_counter()
-        batch = classifier.encode(documents[name])
-        models[name] = SavedModel(classifier, batch, perf_counter() - started)
+        require_common_label(name, classifier, data)
+    data = data.grouped_by(group_column).in_order(order)
+    models = {name: SavedModel.of(each, documents[name]) for name, each in classifiers.items()}
     study = Study.of(data, next(iter(models.values())).batch, folds=1, by=names_of(by))
+    if tags:
+        return TagEvaluation(**score_saved_taggers(study, models))
     return Evaluation(**score_saved(study, models, positive_label, false_alarm_rate))
 
 
-def trained_models(
-    model: Saved | Mapping[str, Saved], against: Saved | Sequence[Saved] | None
-) -> dict[str, Classifier]:
-    """Return the models by name: the user's own, or else their files', or else their roles."""
-    own = dict(model) if isinstance(model, Mapping) else {}
-    others = against if isinstance(against, list | tuple) else [against]
-    unnamed: list[tuple[str, Any]] = [("model", model)] * (not isinstance(model, Mapping))
-    unnamed += [("against", each) for each in others if each is not None]
-    opened = [(role, opened_model(each)) for role, each in unnamed]
-    files = short_names([os.fspath(each.path_) for _, each in opened if each.path_], folders=0)
-    models = {str(name): opened_model(each) for name, each in own.items()}
-    for role, each in opened:
-        name = files[os.fspath(each.path_)] if each.path_ else role
-        models[f"{name} ({len(models) + 1})" if name in models else name] = each
-    if not models:
-        raise JpnbError("There is no model to score. Give a model file or a trained classifier.")
-    return models
+def has_tags(source: object) -> bool:
+    return isinstance(source, Corpus) and any(type(each) is tuple for each in source.labels[:1])
 
 
-def opened_model(model: Any) -> Classifier:
-    opened = load(model) if isinstance(model, str | os.PathLike) else model
-    if not isinstance(opened, Classifier) or not opened.__sklearn_is_fitted__():
-        raise JpnbError(
-            f"{model!s:.80} is not a trained model. Give a model file or a trained classifier "
-            "first, and then the documents. To train and compare models, use evaluate."
-        )
-    return opened
+def refuse_with_tags(tags: bool, **options: object) -> None:
+    for name, value in options.items():
+        if tags and value is not None:
+            raise JpnbError(
+                f"{name} (--{name.replace('_', '-')}) does not apply to tags. Leave it out."
+            )
 
 
 def check_false_alarm_rate(rate: float) -> None:
@@ -253,5 +233,5 @@ def names_of(columns: str | Sequence[str] | None) -> list[str]:
 
 
 def table_options(*values: Any) -> dict[str, Any]:
-    names = "text_column", "label_column", "sheet", "header_row", "lines"
+    names = "text_column", "label_column", "sheet", "header_row", "lines", "tags"
     return dict(zip(names, values, strict=True))

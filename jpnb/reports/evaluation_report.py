@@ -10,11 +10,12 @@ from jpnb._utils.files import StrPath, as_private_as
 from jpnb._utils.json import jsonable
 from jpnb._utils.labels import Label, require_label
 from jpnb.errors import JpnbError
-from jpnb.evaluation.evidence import evidence_for
+from jpnb.evaluation.evidence import Evidence, evidence_for
 from jpnb.evaluation.result import EvaluationResult, Ranking
-from jpnb.reports.advice import Step, label_advice
+from jpnb.evaluation.tags import TagEvaluationResult, tag_lists
+from jpnb.reports.advice import Step, label_advice, tag_advice
 from jpnb.reports.export import check_report_name, save_report, sheet_of
-from jpnb.reports.html.evaluation import evaluation_page
+from jpnb.reports.html.evaluation import evaluation_page, tag_page
 from jpnb.reports.html.render import notebook_frame
 from jpnb.sources.tables.writing import EXCEL_CELL_CHARACTERS, Rows
 
@@ -175,19 +176,19 @@ class Evaluation(Report, EvaluationResult):
             if wanted is not None:
                 code = data.labels.index(require_label(wanted, data.labels))
                 chosen = chosen.take(getattr(chosen, field) == code)
-        keys = [(name, row) for row in chosen.rows.tolist()]
-        evidence = list(map(evidence_for(data, self.answers, keys).get, keys))
+        places = list(map(self.answers[name].explained.get, chosen.rows.tolist()))
+        found = evidence_for(data, self.answers, [(name, at) for at in places if at is not None])
+        evidence = [Evidence([], []) if at is None else found[name, at] for at in places]
+        rivals = data.labels_of(self.answers[name].ranked_terms.rivals)
         columns = {
             "id": data.ids_of(chosen.rows),
             "label": data.labels_of(chosen.truth),
             "predicted": data.labels_of(chosen.predicted),
             "probability": chosen.confidence,
             "unsure": ~chosen.is_sure,
-            "for_predicted": [each.for_predicted if each else [] for each in evidence],
-            "rival": pd.Series(
-                [each and data.labels[each.rival] for each in evidence], dtype=object
-            ),
-            "for_rival": [each.for_rival if each else [] for each in evidence],
+            "for_predicted": [each.for_predicted for each in evidence],
+            "rival": pd.Series([None if at is None else rivals[at] for at in places], dtype=object),
+            "for_rival": [each.for_rival for each in evidence],
             "text": [data.texts[row] for row in chosen.rows],
         }
         return pd.DataFrame(columns)
@@ -226,6 +227,50 @@ class Evaluation(Report, EvaluationResult):
             answers[f"{name}: predicted"] = self.data.labels_of(other.predicted)
             answers[f"{name}: probability"] = other.confidence
         names = (*PER_MODEL, "learning_curve", *OF_THE_CORPUS)
+        return {name: getattr(self, name) for name in names} | {"predictions": answers}
+
+
+class TagEvaluation(Report, TagEvaluationResult):
+    """The result of `evaluate(tags=True)`, or of `evaluate_saved` for taggers.
+
+    Attributes
+    ----------
+    models : DataFrame
+        For each model, the best first: `micro_f1` with its interval, `macro_f1`, `precision`,
+        `recall`, and `accuracy`, which is the share of documents with exactly the right tags.
+    labels : DataFrame
+        For each model and tag: `precision`, `recall`, `f1`, and how often it was `missed` and
+        wrongly `added`.
+    predictions : DataFrame
+        Each held-out document's tags as given (`label`), and as the best model `predicted`.
+    baseline : dict
+        How giving the commonest tags to every document does.
+    best, tied, beats_baseline, recommended, design, segments, health, duplicates, conflicts
+        As in `Evaluation`, with micro-F1 in place of accuracy.
+    """
+
+    def to_dict(self, command: str | None = None) -> dict[str, Any]:
+        """Return all but `predictions`, in the types that strict JSON has."""
+        summary = self._summary(("labels", "segments"), ("conflicts", "duplicates"))
+        result: dict[str, Any] = jsonable(summary | {"command": command})
+        return result
+
+    def to_html(self, lang: str = "en", command: str | None = None) -> str:
+        """Return one page that works offline. The parameters are those of `save`."""
+        return tag_page(self, self.advice(lang, command), lang)
+
+    def advice(self, lang: str = "en", command: str | None = None) -> list[Step]:
+        """Return the steps that the page begins with. Each has a `text` and a `command`."""
+        return tag_advice(self, lang, command or self._python_command())
+
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        rows = self.answers[self.best].rows
+        order, answers = rows.argsort(), self.predictions.copy()
+        answers["text"] = [self.data.texts[row] for row in rows[order]]
+        for name, each in list(self.answers.items())[1:]:
+            given = tag_lists(each.predictions.predicted[order], self.design["labels"])
+            answers[f"{name}: predicted"] = given
+        names = "labels", "segments", "conflicts", "duplicates"
         return {name: getattr(self, name) for name in names} | {"predictions": answers}
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
+from scipy.stats import binomtest, ttest_rel
 
-from jpnb.evaluation.intervals import p_value, share
+from jpnb.evaluation.intervals import p_value, paired_p_value, ratio, share
 
 HITS = st.lists(st.booleans(), min_size=1, max_size=200).map(np.array)
 
@@ -48,3 +48,19 @@ def test_groups_get_the_test_that_tries_every_sign(rows):
     leads = [int(first[groups == g].sum()) - int(second[groups == g].sum()) for g in range(7)]
     sums = np.array(list(product([1, -1], repeat=7))) @ leads
     assert p_value(first, second, groups) == pytest.approx((abs(sums) >= abs(sum(leads))).mean())
+
+
+def test_a_ratios_interval_is_as_wide_as_the_bootstraps():
+    rng = np.random.default_rng(0)
+    wholes = rng.integers(0, 6, 600)
+    parts = rng.binomial(wholes, np.repeat(rng.uniform(0.3, 1, 200), 3))
+    _, low, high = ratio(parts, wholes, np.arange(600) // 3)
+    draws = rng.integers(200, size=(4000, 200))
+    sums = [each.reshape(200, 3).sum(axis=1)[draws].sum(axis=1) for each in (parts, wholes)]
+    assert (low, high) == pytest.approx(np.quantile(sums[0] / sums[1], [0.025, 0.975]), abs=0.004)
+
+
+def test_with_no_groups_the_paired_test_is_students():
+    first, second = np.random.default_rng(0).normal([[0], [0.4]], size=(2, 30))
+    expected = ttest_rel(first, second).pvalue
+    assert paired_p_value(first, second, np.arange(30)) == pytest.approx(expected)

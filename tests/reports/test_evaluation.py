@@ -9,6 +9,7 @@ import jpnb
 from jpnb.reports.evaluation_report import as_cell
 from jpnb.reports.html import held_out
 
+COLUMNS = "label", "predicted"
 HOSTILE = ["</script><script>alert(1)</script>", '=1+1"><img src=x onerror=alert(2)>\x1b[2J%s']
 
 
@@ -219,3 +220,19 @@ def test_refusals(result, tmp_path):
         result.save(tmp_path / "result.pdf")
     with pytest.raises(jpnb.JpnbError, match="was not evaluated"):
         result.confusion_matrix("fisher")
+
+
+def test_a_tags_errors_open_their_documents(sample, open_page, assert_readable, tmp_path):
+    tags = [[label, HOSTILE[0]][: 1 + (row % 3 == 0)] for row, label in enumerate(sample[1])]
+    corpus = pd.DataFrame({"text": sample[0], "tags": tags})
+    result = jpnb.evaluate(corpus, tags=True, models="multinomial", folds=2)
+    result.save(tmp_path / "page.html", lang="ja")
+    page = open_page(tmp_path / "page.html")
+    given, predicted = (result.predictions[c].map(lambda t: HOSTILE[0] in t) for c in COLUMNS)
+    for kind, wrong in (("missed", given & ~predicted), ("added", predicted & ~given)):
+        page.click(f'[data-cell="0:{kind}"]')
+        page.emulate_media(media="print")
+        page.wait_for_function(f"() => document.querySelectorAll('.whole').length == {wrong.sum()}")
+        assert set(page.locator(".whole").all_text_contents()) == set(corpus.text[wrong])
+        page.emulate_media(media="null")
+    assert_readable(page)

@@ -23,7 +23,7 @@ def suspect_table(data: Dataset, answers: ModelAnswers) -> tuple[pd.DataFrame, i
         & predictions.truth_was_trained
     )
     listed = doubted.take(doubted.of_truth.argsort(kind="stable")[:MOST_LISTED])
-    keys = [("", row) for row in listed.rows.tolist()]
+    keys = [("", answers.explained[row]) for row in listed.rows.tolist()]
     evidence = evidence_for(data, {"": answers}, keys)
     columns = {
         "suggested": data.labels_of(listed.predicted),

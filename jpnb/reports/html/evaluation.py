@@ -9,9 +9,10 @@ import pandas as pd
 from jpnb.evaluation.metrics import weakest_first
 from jpnb.evaluation.result import EvaluationResult, Ranking
 from jpnb.evaluation.roc import LOWEST_THRESHOLD
+from jpnb.evaluation.tags import TagEvaluationResult
 from jpnb.reports.advice import Step
 from jpnb.reports.html.charts import Axis, LineChart, Point, Scale, Series
-from jpnb.reports.html.held_out import confusion_texts, place_names
+from jpnb.reports.html.held_out import confusion_texts, place_names, tag_error_texts
 from jpnb.reports.html.render import render, translate
 
 # More labels make a matrix that nobody can read.
@@ -37,6 +38,24 @@ def evaluation_page(found: EvaluationResult, steps: list[Step], lang: str) -> st
         panels=[panel(found, name, lang) for name in found.models.index],
         learning=learning_chart(found, lang) if len(found.learning_curve) else None,
         trade_off=trade_off_chart(found, lang) if len(found.thresholds) else None,
+        **common_values(found, steps, places),
+    )
+
+
+def tag_page(found: TagEvaluationResult, steps: list[Step], lang: str) -> str:
+    places = place_names(found.data, lang)
+    code_of = {tag: code for code, tag in enumerate(found.design["labels"])}
+    tags = found.labels.assign(code=found.labels.label.map(code_of))
+    return render(
+        "evaluation_tags.html",
+        lang,
+        styles=["evaluation.css"],
+        scripts=["evaluation.js"],
+        data=tag_error_texts(found, places),
+        panels=[
+            tags[tags.model == name].nlargest(MOST_LABEL_ROWS, "documents").to_dict("records")
+            for name in found.models.index
+        ],
         **common_values(found, steps, places),
     )
 

@@ -75,7 +75,7 @@ def test_a_phrase_is_not_tidied_into_a_common_word(noise):
 
 
 def test_columns_that_give_the_label_away(random_corpus):
-    texts, labels = random_corpus(0, sizes=(100, 80, 40), words=200, length=10, contrast=0.3)
+    texts, labels = random_corpus(0, sizes=(400, 300, 300), words=200, length=10, contrast=0.3)
     rng = np.random.default_rng(0)
     corpus = pd.DataFrame({"text": texts, "label": labels})
     columns = {

@@ -15,9 +15,17 @@ function showModel(number) {
   openCell(cell);
 }
 
+/** The picked model's counts, also those in a table's folded rows. */
+function openers() {
+  const panels = [...document.querySelectorAll(`[data-model="${model}"]`)];
+  const tables = [...TABLES.values()].filter(({ box }) => panels.some((p) => p.contains(box)));
+  const parts = [...panels, ...tables.flatMap((table) => table.rows)];
+  return parts.flatMap((part) => [...part.querySelectorAll(".opener")]);
+}
+
 /** Show a cell's documents under the picked model. If it has none there, show nothing. */
 function openCell(name) {
-  const opener = document.querySelector(`[data-model="${model}"] [data-cell="${name}"]`);
+  const opener = openers().find((each) => each.dataset.cell === name);
   cell = opener ? name : undefined;
   OPENED.hidden = !opener;
   for (const each of document.querySelectorAll(".opener.open")) each.classList.remove("open");

@@ -233,3 +233,4 @@ function showTip(event) {
 
 document.addEventListener("pointermove", showTip);
 document.addEventListener("pointerdown", showTip);
+addEventListener("scroll", () => (document.getElementById("tip").hidden = true));
