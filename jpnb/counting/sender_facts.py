@@ -8,7 +8,7 @@ from jpnb.mail import Mail
 from jpnb.mail.senders.authentication import Verdict, reports_of, shows_forwarding, verdicts
 from jpnb.mail.senders.domains import label_of, registered_domain
 from jpnb.mail.senders.links import linked_hosts, misleading_links
-from jpnb.mail.senders.route import is_discussion, is_forwarded, list_name
+from jpnb.mail.senders.route import hops_above_results, is_discussion, is_forwarded, list_name
 from jpnb.text.sender_names import is_business_name, is_personal_name, letters_of, name_key
 
 MOST_DOMAINS, MOST_MISLEADING, LONGEST_NAME, LONGEST_ADDRESS = 30, 3, 80, 320
@@ -64,6 +64,8 @@ class SenderFacts(TypedDict, total=False):
     """Whether it is a reply or a post to a list."""
     verdicts: list[list[str]]
     """Each server that reports on authentication, and its verdict, topmost first."""
+    hops: int
+    """How many `Received` headers stand above the topmost of those reports."""
     mailing_list: str
     forwarded: bool
     links: dict[str, str]
@@ -95,6 +97,7 @@ def sender_facts(mail: Mail, text: str) -> SenderFacts:
         notice=not is_discussion(mail) and is_notice(mail, domain, domain in links),
         discussion=is_discussion(mail),
         verdicts=[[server, verdict] for server, verdict in verdicts(reports, domain).items()],
+        hops=hops_above_results(mail),
         mailing_list=list_name(mail),
         forwarded=is_forwarded(mail) or shows_forwarding(reports),
         links=links,

@@ -164,6 +164,30 @@ def test_a_senders_own_claim_to_pass_counts_for_nothing(server, dmarc):
     assert verdict(classifier, claiming) == "spam"
 
 
+def test_a_claim_further_down_the_route_than_the_servers_counts_for_nothing(model):
+    route = f"Received: from other.test by {SERVER}\n"
+    assert verdict(model, notice("other.test", headers=route + claim(SERVER))) == "spam"
+    assert verdict(model, notice("other.test", headers=claim(SERVER) + route)) == "ham"
+
+
+def test_where_most_ham_has_no_sender_strangers_are_judged_by_their_words(sample):
+    classifier = jpnb.Classifier(tune=False).fit(*sample)
+    classifier.learn(notice(), "ham")
+    stranger = mail("幹事", "u@new.top", CHAT, "photos.top")
+    assert "sender" not in classifier.explain(stranger).groups
+    assert verdict(classifier, notice(address="info@other.test")) == "spam"
+
+
+def test_an_inbox_of_notices_alone_junks_no_letter():
+    messages, labels = mailbox("pass")
+    classifier = jpnb.Classifier(tune=False).fit(
+        messages[:6] + messages[24:], labels[:6] + labels[24:]
+    )
+    letter = mail("幹事", "u@new.test", f"{PITCH}という文面が届きました。")
+    assert verdict(classifier, letter) is None
+    assert "nearly all the good mail is notices" in says(classifier, letter)
+
+
 def test_a_server_can_be_named():
     assert verdict(trained(None), notice(dmarc="fail")) == "ham"
     assert verdict(trained(None, trusted_servers=["example.jp"]), notice(dmarc="fail")) == "spam"

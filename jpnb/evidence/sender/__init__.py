@@ -73,7 +73,9 @@ class Sender(Group):
             return []
         lines = self._ruled(words, ruling) if ruling else self._weighed(words, parts, case)
         # Only the spam labels move, so the other labels keep their order.
-        return [Finding(text, change * self.is_spam) for text, change in lines if change]
+        return [
+            Finding(text, change * self.is_spam.astype(float)) for text, change in lines if change
+        ]
 
     def _ruled(self, words: float, ruling: Ruling) -> list[tuple[str, float]]:
         change = RULING if ruling.is_spam else -RULING
@@ -82,13 +84,14 @@ class Sender(Group):
         return [(ruling.text, change), (f"the words are set aside, as {why}", set_aside)]
 
     def _weighed(self, words: float, passages: list[float], case: Case) -> list[tuple[str, float]]:
-        weights = self.weights or DEFAULT_WEIGHTS
+        # With most senders unrecorded, an old correspondent would pass for a stranger.
+        weights = WORDS_ALONE if self.tables["is_partial"] else self.weights or DEFAULT_WEIGHTS
         clues = () if weights == WORDS_ALONE else clues_of(case)
         lines = [(clue.text, weights[clue.kind] * clue.amount) for clue in clues]
         pitch = words if weights == WORDS_ALONE else unpadded(words, passages, clues)
-        total = weigh(pitch, clues, case.trust_in_words, weights)
-        if case.trust_in_words < 1 and pitch > 0:
-            why = f"little or no good mail is written in {case.script} script"
+        total = weigh(pitch, clues, case.trust_in_words.share, weights)
+        if case.trust_in_words.share < 1 and pitch > 0:
+            why = case.trust_in_words.reason
         elif case.history:
             why = "words can be copied"
         else:

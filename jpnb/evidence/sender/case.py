@@ -20,8 +20,9 @@ from jpnb.text.sender_names import name_key
 NOTABLE_RISK, HIGH_RISK = 1.0, 2.0
 # Look-alikes are sought among the businesses that write most, as each costs time.
 MOST_IMITATED = 200
-# How much ham a writing system needs before its words are fully believed.
-ENOUGH_HAM_IN_SCRIPT, ENOUGH_SHARE_OF_HAM = 20, 0.25
+# How much ham a kind of mail needs before its words are fully believed.
+ENOUGH_HAM, ENOUGH_SHARE_OF_HAM = 20, 0.25
+LEAST_TRUST_IN_LETTERS = 0.35
 
 
 class Clue(NamedTuple):
@@ -30,6 +31,13 @@ class Clue(NamedTuple):
     kind: str
     text: str
     amount: float = 1.0
+
+
+class Trust(NamedTuple):
+    share: float
+    """From 0 to 1."""
+    reason: str
+    """Why it is below 1, if it is."""
 
 
 class Directory:
@@ -43,21 +51,25 @@ class Directory:
         self.sites = set(tables["sites"])
         self.imitated = tuple(key for key in self.businesses if "@" not in key)[:MOST_IMITATED]
 
+    def verdict(self, facts: SenderFacts) -> str:
+        """Return what the user's own server says of a message."""
+        found, deepest = self.tables["servers"], self.tables["deepest_pass"]
+        return trusted_verdict(facts, self.named_servers, found, deepest)
+
     def risk(self, domain: str) -> float:
         """Return the log-odds of spam for a domain's ending."""
         ending = ending_of(domain)
         return self.tables["endings"].get(ending, prior_risk(ending))
 
-    def trust_in_script(self, script: str) -> float:
-        """Return how far to believe words that say spam, from 0 to 1.
+    def trust(self, similar_ham: int) -> float:
+        """Return how far to believe words that say spam, given how much ham is of their kind.
 
-        In a language that only spam has, every word says spam, and that proves nothing.
+        In a kind of mail that only spam has, every word says spam, and that proves nothing.
         """
-        counts = self.tables["scripts"]
-        if not counts:
+        if self.tables["is_partial"]:
             return 1.0
-        enough = min(ENOUGH_HAM_IN_SCRIPT, ENOUGH_SHARE_OF_HAM * sum(counts.values()))
-        return min(counts.get(script, 0) / enough, 1.0)
+        enough = min(ENOUGH_HAM, ENOUGH_SHARE_OF_HAM * sum(self.tables["scripts"].values()))
+        return min(similar_ham / enough, 1.0)
 
 
 class Case:
@@ -68,7 +80,7 @@ class Case:
         self.address, self.domain = facts.get("address", ""), facts.get("domain", "")
         self.key, self.links = business_key(facts), facts.get("links", {})
         self.name_key = name_key(facts.get("name", ""))
-        self.verdict = trusted_verdict(facts, directory.named_servers, directory.tables["servers"])
+        self.verdict = directory.verdict(facts)
         self.script = facts.get("script", "Japanese")
         self.is_shared = is_mailbox_provider(self.domain)
         person = directory.people.get(self.address)
@@ -125,7 +137,14 @@ class Case:
             return f"as good mail from many {kind} does in this mailbox"
         return None
 
-    @property
-    def trust_in_words(self) -> float:
-        """How far to believe words that say spam, from 0 to 1."""
-        return self.directory.trust_in_script(self.script)
+    @cached_property
+    def trust_in_words(self) -> Trust:
+        """How far to believe words that say spam."""
+        tables, trust = self.directory.tables, self.directory.trust
+        in_script = trust(tables["scripts"].get(self.script, 0))
+        # An inbox without notices is no reason for doubt, as a notice's links speak for it.
+        as_letter = 1.0 if "notice" in self.facts or self.history else trust(tables["letters"])
+        return min(
+            Trust(in_script, f"little or no good mail is written in {self.script} script"),
+            Trust(max(as_letter, LEAST_TRUST_IN_LETTERS), "nearly all the good mail is notices"),
+        )

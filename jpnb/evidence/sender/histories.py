@@ -75,7 +75,7 @@ def group_senders(ham: Judged) -> tuple[dict[str, Judged], dict[str, Judged]]:
         by_address[message[0]["address"]].append(message)
     business_addresses = {address for address, mail in by_address.items() if _is_a_business(mail)}
     business_names = {_name_at(facts) for facts, _ in ham if facts["address"] in business_addresses}
-    by_business, by_person = defaultdict(list), {}
+    by_business, by_person = defaultdict[str, Judged](list), {}
     for address, mail in by_address.items():
         shares_name = all(
             "name" in facts and _name_at(facts) in business_names for facts, _ in mail

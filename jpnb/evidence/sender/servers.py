@@ -13,6 +13,7 @@ from jpnb.mail.senders.domains import registered_domain
 FEWEST_ORIGINS, LEAST_SHARE_OF_ORIGINS = 3, 0.25
 # With fewer origins than that, it must be on nearly all the ham and the spam.
 NEARLY_ALL = 0.8
+ANY_DEPTH = 1000
 
 
 def find_servers(ham: Sequence[SenderFacts], spam: Sequence[SenderFacts]) -> list[str]:
@@ -50,17 +51,28 @@ def pool_name(server: str) -> str:
     return re.sub(r"\d+", "#", server.removesuffix(domain)) + domain
 
 
-def trusted_verdict(facts: SenderFacts, named: Sequence[str], found: Sequence[str]) -> str:
+def deepest_pass(ham: Sequence[SenderFacts], named: Sequence[str], found: Sequence[str]) -> int:
+    """Return the most `Received` headers that stand above the server's pass in any ham."""
+    passing = (facts for facts in ham if trusted_verdict(facts, named, found) == "pass")
+    return max((facts.get("hops", 0) for facts in passing), default=ANY_DEPTH)
+
+
+def trusted_verdict(
+    facts: SenderFacts, named: Sequence[str], found: Sequence[str], deepest: int = ANY_DEPTH
+) -> str:
     """Return the verdict of the user's own server, or "none".
 
     Servers that the user `named`, and their subdomains, replace those `found` in the mail.
+    A pass further down the route than `deepest` was there before the server got the message.
     """
     for place, (server, verdict) in enumerate(facts.get("verdicts", [])):
-        if named:
-            host = "." + server.partition("/")[0]
-            if any(host.endswith("." + name.lower().strip(".")) for name in named):
-                return verdict
-        elif pool_name(server) in found:
-            # Below a stranger's header it may be forged: the user may have changed providers.
-            return "none" if place and verdict == "pass" else verdict
+        if _is_named(server, named) if named else pool_name(server) in found:
+            # Below a stranger's header it may be forged, too: the user may have changed providers.
+            is_misplaced = facts.get("hops", 0) > deepest or (place > 0 and not named)
+            return "none" if verdict == "pass" and is_misplaced else verdict
     return "none"
+
+
+def _is_named(server: str, named: Sequence[str]) -> bool:
+    host = "." + server.partition("/")[0]
+    return any(host.endswith("." + name.lower().strip(".")) for name in named)

@@ -25,7 +25,7 @@ from jpnb.evidence.sender.histories import (
     is_disputed,
 )
 from jpnb.evidence.sender.ownership import owned_names, owned_wordings, widespread_names
-from jpnb.evidence.sender.servers import find_servers, trusted_verdict
+from jpnb.evidence.sender.servers import deepest_pass, find_servers, trusted_verdict
 from jpnb.mail.senders.domains import ending_of
 from jpnb.settings import Settings
 
@@ -38,6 +38,7 @@ RARE_IN_SPAM, COMMON_IN_SPAM, PRIOR_SENDERS = 0.1, 0.5, 5
 
 class Tables(TypedDict):
     servers: list[str]
+    deepest_pass: int
     businesses: dict[str, History]
     """By registered domain, or by address at a mailbox provider."""
     people: dict[str, History]
@@ -64,7 +65,11 @@ class Tables(TypedDict):
     endings: dict[str, float]
     """Each ending's log-odds of spam."""
     scripts: dict[str, int]
-    """How much ham each writing system has. Empty if most ham is not known to be mail."""
+    """How much ham each writing system has."""
+    letters: int
+    """How much ham is not notices."""
+    is_partial: bool
+    """Whether most ham is plain text, or was counted before senders were noted."""
 
 
 def tabulate(examples: Examples, settings: Settings) -> Tables:
@@ -73,10 +78,11 @@ def tabulate(examples: Examples, settings: Settings) -> Tables:
     mail = [pair for pair in zip(examples.facts, is_spam, strict=True) if pair[0] is not None]
     ham, spam = ([facts for facts, label in mail if label == side] for side in (False, True))
     servers = find_servers(ham, spam)
+    deepest = deepest_pass(ham, named, servers)
 
     def judged(messages: Sequence[SenderFacts]) -> list[tuple[SenderFacts, str]]:
         with_senders = (facts for facts in messages if "domain" in facts)
-        return [(facts, trusted_verdict(facts, named, servers)) for facts in with_senders]
+        return [(facts, trusted_verdict(facts, named, servers, deepest)) for facts in with_senders]
 
     ham_sites, spam_sites = (
         Counter(domain for facts in side for domain in facts.get("links", ()))
@@ -93,6 +99,7 @@ def tabulate(examples: Examples, settings: Settings) -> Tables:
     scripts = Counter(facts.get("script", "Japanese") for facts in ham)
     return Tables(
         servers=servers,
+        deepest_pass=deepest,
         businesses=businesses,
         people=people,
         often_fail=[
@@ -117,7 +124,9 @@ def tabulate(examples: Examples, settings: Settings) -> Tables:
         spam_names=commonest(widespread_names(spam)),
         credits=_credits(judged_spam),
         endings=learn_risks(ham_sites | ham_senders, spam_sites | spam_senders),
-        scripts=dict(sorted(scripts.items())) if 2 * len(ham) > is_spam.count(False) else {},
+        scripts=dict(sorted(scripts.items())),
+        letters=sum("notice" not in facts for facts in ham),
+        is_partial=2 * len(ham) <= is_spam.count(False),
     )
 
 
@@ -154,6 +163,7 @@ def are_sound(tables: Any) -> bool:
         and tables.keys() == Tables.__required_keys__
         and tables["credits"].keys() == {"home", "confirmed"}
         and all(count > 0 for count in tables["scripts"].values())
+        and (tables["is_partial"] or bool(tables["scripts"]))
         and all(history["ham"] > 0 for history in tables["people"].values())
         and all(
             history["ham"] > 0 and "addresses" in history

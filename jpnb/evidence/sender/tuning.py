@@ -72,7 +72,7 @@ class Trial(NamedTuple):
             return ruled(self.words, self.ruling)
         if self.case is None:
             return self.words
-        return weigh(self.words, self.clues, self.case.trust_in_words, weights)
+        return weigh(self.words, self.clues, self.case.trust_in_words.share, weights)
 
 
 def tune(examples: Examples, held_out: HeldOut, settings: Settings) -> Tuned:
@@ -81,7 +81,7 @@ def tune(examples: Examples, held_out: HeldOut, settings: Settings) -> Tuned:
         return Tuned(None, held_out.logits)
     start = head_start(held_out.log_prior, examples.is_spam)
     words = spam_log_odds(held_out.logits, examples.is_spam) - start
-    by_row = {}
+    by_row: dict[int, Trial] = {}
     for fold in np.unique(held_out.folds):
         rows = np.flatnonzero(held_out.folds == fold)
         trials = try_without(examples, held_out.places[rows], words[rows], settings)
@@ -92,10 +92,11 @@ def tune(examples: Examples, held_out: HeldOut, settings: Settings) -> Tuned:
     first_contact = try_on_first_contact(examples, held_out, folded, settings)
     trials = [trial for trial in folded if trial.is_spam or not trial.case] + first_contact + later
 
-    weights = fit_weights(trials)
+    is_partial = any(trial.case.directory.tables["is_partial"] for trial in folded if trial.case)
+    weights = dict(WORDS_ALONE) if is_partial else fit_weights(trials)
     log_odds = np.array([trial.log_odds(weights) for trial in folded])
     logits = held_out.logits + np.outer(examples.is_spam, log_odds - words)
-    if weights == WORDS_ALONE or 2 * sum(trial.case is not None for trial in folded) < len(folded):
+    if weights == WORDS_ALONE:
         return Tuned(weights, logits)
     threshold = choose_threshold(trials, weights)
     rates = expected_rates(folded, first_contact, later, weights, threshold)
@@ -237,11 +238,11 @@ def expit(log_odds: Floats | float) -> Floats:
     return (1 + np.tanh(np.divide(log_odds, 2))) / 2
 
 
-def amounts_of(trial: Trial) -> Counter[str]:
+def amounts_of(trial: Trial) -> dict[str, float]:
     """Return what `weigh` multiplies each weight by."""
     assert trial.case is not None
-    words = bounded_words(trial.words, trial.clues, trial.case.trust_in_words)
-    amounts = Counter({"words": words, "unconfirmed": 1.0})
+    words = bounded_words(trial.words, trial.clues, trial.case.trust_in_words.share)
+    amounts = dict.fromkeys(DEFAULT_WEIGHTS, 0.0) | {"words": words, "unconfirmed": 1.0}
     for clue in trial.clues:
         amounts[clue.kind] += clue.amount
     return amounts

@@ -59,10 +59,10 @@ def suspicion(clues: Sequence[Clue], weights: Weights) -> float:
     return sum(weights[clue.kind] * clue.amount for clue in clues)
 
 
-def bounded_words(log_odds: float, clues: Sequence[Clue], trust_in_script: float) -> float:
+def bounded_words(log_odds: float, clues: Sequence[Clue], trust: float) -> float:
     """Return what the words say, before their weight."""
     if log_odds > 0:
-        return trust_in_script * WORDS_LIMIT * math.tanh(log_odds / WORDS_LIMIT)
+        return trust * WORDS_LIMIT * math.tanh(log_odds / WORDS_LIMIT)
     say = min(max(1 - suspicion(clues, DEFAULT_WEIGHTS) / SILENCING_SUSPICION, 0), 1)
     return say * WORDS_LIMIT * math.tanh(log_odds / WORDS_LIMIT)
 
@@ -79,13 +79,11 @@ def unpadded(log_odds: float, passages: Sequence[float], clues: Sequence[Clue]) 
     return max(log_odds, max(passages) - max(PASSAGE_MARGIN - total, 0))
 
 
-def weigh(
-    log_odds: float, clues: Sequence[Clue], trust_in_script: float, weights: Weights
-) -> float:
+def weigh(log_odds: float, clues: Sequence[Clue], trust: float, weights: Weights) -> float:
     """Return the log-odds of spam from the words' log-odds and the clues."""
     if weights == WORDS_ALONE:
-        return min(log_odds, log_odds * trust_in_script)
-    words = weights["words"] * bounded_words(log_odds, clues, trust_in_script)
+        return min(log_odds, log_odds * trust)
+    words = weights["words"] * bounded_words(log_odds, clues, trust)
     return words + weights["unconfirmed"] + suspicion(clues, weights)
 
 

@@ -36,6 +36,14 @@ def is_discussion(mail: Mail) -> bool:
     )
 
 
+def hops_above_results(mail: Mail) -> int:
+    """Return how many `Received` headers stand above the topmost `Authentication-Results`."""
+    names = [name for name, _ in mail.headers]
+    if "authentication-results" not in names:
+        return 0
+    return names[: names.index("authentication-results")].count("received")
+
+
 def is_forwarded(mail: Mail) -> bool:
     """Tell whether the headers show that another mailbox passed the message on."""
     return (
