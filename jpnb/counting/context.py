@@ -11,6 +11,7 @@ Facts = dict[str, Any]
 
 # Padding dilutes a pitch in the whole text, but not in the window that holds it.
 WINDOW, MOST_WINDOWS, SHORTEST_PADDED = 260, 20, 1000
+FORGERY_MARK = "\n\0failed authentication"
 
 
 def facts_of(reading: Reading) -> Facts:
@@ -47,8 +48,7 @@ def identity_of(reading: Reading) -> str:
     """Return the text that two documents share if, and only if, they are the same document."""
     if reading.mail is None or not reading.mail.get_all("authentication-results"):
         return reading.identity
-    from jpnb.counting.sender_facts import topmost_verdict
+    from jpnb.counting.sender_facts import seems_forged
 
     # A forgery can match a genuine notice word for word. Learning it must not move that notice.
-    is_forged = topmost_verdict(reading.mail) in ("fail", "doubt")
-    return reading.identity + "\n\0failed authentication" if is_forged else reading.identity
+    return reading.identity + FORGERY_MARK if seems_forged(reading.mail) else reading.identity

@@ -5,7 +5,7 @@ import zlib
 from typing import TypedDict
 
 from jpnb.mail import Mail
-from jpnb.mail.senders.authentication import Verdict, reports_of, shows_forwarding, verdicts
+from jpnb.mail.senders.authentication import reports_of, shows_forwarding, verdicts
 from jpnb.mail.senders.domains import label_of, registered_domain
 from jpnb.mail.senders.links import linked_hosts, misleading_links
 from jpnb.mail.senders.route import hops_above_results, is_discussion, is_forwarded, list_name
@@ -112,10 +112,12 @@ def sender_facts(mail: Mail, text: str) -> SenderFacts:
     return {key: value for key, value in facts.items() if value}  # type: ignore[return-value]
 
 
-def topmost_verdict(mail: Mail) -> Verdict:
-    """Return the verdict of the last server that the message passed."""
-    found = verdicts(reports_of(mail), address_and_domain(mail)[1])
-    return next(iter(found.values()), "none")
+def seems_forged(mail: Mail) -> bool:
+    """Tell whether the last server failed a message that no list or forwarder passed on."""
+    reports = reports_of(mail)
+    topmost = next(iter(verdicts(reports, address_and_domain(mail)[1]).values()), "none")
+    is_relayed = list_name(mail) or is_forwarded(mail) or shows_forwarding(reports)
+    return topmost in ("fail", "doubt") and not is_relayed
 
 
 def address_and_domain(mail: Mail) -> tuple[str, str]:

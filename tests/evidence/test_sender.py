@@ -200,6 +200,7 @@ def test_a_twin_that_fails_dmarc_is_another_document():
     assert classifier.state_.counts.documents.tolist() == [24, 25]
     assert verdict(classifier, notice(text=text, dmarc="pass")) == "ham"
     classifier.learn(notice(text=text), "ham")
+    classifier.learn(notice(text=text, dmarc="fail", headers="Resent-To: a@example.jp\n"), "ham")
     assert classifier.state_.counts.documents.tolist() == [24, 25]
 
 
