@@ -16,6 +16,7 @@ from jpnb.scoring.calibration import Calibration, log_softmax
 SHORTEST_SHARE = 0.02
 # A weak pull of each bias towards zero, which matters only for labels with few documents.
 BIAS_PENALTY = 0.25
+FEWEST_FOR_BIASES, SPARSE_PENALTY = 3, 4.0
 # Evidence keeps some say even if the held-out documents show none. A model that learns only from
 # its errors holds nothing but hard cases, and still sorts ordinary documents well.
 LEAST_SCALE = 0.15
@@ -38,15 +39,19 @@ def fit_calibration(
     doubt, own = 1 / (sizes.take(codes) + 2), (codes, np.arange(len(codes)))
     targets = np.tile(doubt / (len(labels) - 1), (len(labels), 1))
     targets[own] = 1 - doubt
-    log_prior = np.log(np.maximum(sizes, 0.5))[:, None]
-    (scale, *bias), log_p = minimise(features / spread, targets, log_prior)
+    # With a document or two for each label, their sizes and biases would be mostly chance.
+    is_sparse = len(codes) < FEWEST_FOR_BIASES * len(labels)
+    log_prior = np.log(np.maximum(sizes, FEWEST_FOR_BIASES if is_sparse else 0.5))[:, None]
+    penalty = np.array([1e-9, *[SPARSE_PENALTY if is_sparse else BIAS_PENALTY] * len(labels)])
+    (scale, *bias), log_p = minimise(features / spread, targets, log_prior, penalty)
     biases = tuple(zip(labels, map(float, bias), strict=True))
     return Calibration(float(scale) / spread, power, shortest, biases), -float(log_p[own].mean())
 
 
-def minimise(features: Floats, targets: Floats, log_prior: Floats) -> tuple[Floats, Floats]:
+def minimise(
+    features: Floats, targets: Floats, log_prior: Floats, penalty: Floats
+) -> tuple[Floats, Floats]:
     """Newton's method on the cross-entropy. Return the best scale and biases, and their ln p."""
-    penalty = np.array([1e-9, *[BIAS_PENALTY] * len(features)])
 
     def evaluate(point: Floats) -> tuple[float, Floats]:
         log_p = log_softmax(log_prior + point[0] * features + point[1:, None])

@@ -27,8 +27,13 @@ class Enough(NamedTuple):
     cells: int
     """Matrix entries times labels, which is what scoring costs."""
 
+    def documents_for(self, labels: int) -> int:
+        """With thousands of labels, fewer documents keep the time from growing faster than they."""
+        return max(self.documents * min(labels, MANY_LABELS) // labels, self.documents // 4)
+
 
 TO_SEARCH, TO_CALIBRATE = Enough(1000, 2_000_000), Enough(2500, 8_000_000)
+MANY_LABELS = 500
 
 
 class Plan(NamedTuple):
@@ -62,10 +67,12 @@ def plan_folds(sample: Sample, settings: Settings) -> Plan | None:
     if np.count_nonzero(originals >= FEWEST_PER_LABEL) < 2:
         return None
     cells = max(len(sample.batch.matrix.columns) * labels, 1)
-    count = max(FOLDS, min(cells // MOST_CELLS_IN_FOLD, documents // TO_SEARCH.documents))
+    count = max(
+        FOLDS, min(cells // MOST_CELLS_IN_FOLD, documents // TO_SEARCH.documents_for(labels))
+    )
 
     def folds_for(enough: Enough) -> int:
-        share = max(enough.documents / documents, enough.cells / cells)
+        share = max(enough.documents_for(labels) / documents, enough.cells / cells)
         return min(int(np.ceil(share * count)), count)
 
     folds = split(sample, held_together(sample, settings), count)
