@@ -129,7 +129,7 @@ def fit_together(
     positive = targets.T.astype(np.float32, order="C")
     inside = list(mapper(lambda block: block @ positive, blocks))
     entries = max(sum(block.nnz for block in blocks), 1)
-    shares = sum(each.sum(axis=0, dtype=float) for each in inside) / entries
+    shares = np.sum([each.sum(axis=0, dtype=float) for each in inside], axis=0) / entries
 
     def ratios_of(block: Any, counts: Table) -> Table:
         total = np.diff(block.indptr).astype(np.float32)[:, None]
@@ -144,7 +144,7 @@ def fit_together(
     def kernel(coefficients: Table) -> Table:
         scaled = np.ascontiguousarray((coefficients * scale).T)
         parts = mapper(lambda block, square: block.T @ (square * (block @ scaled)), blocks, squares)
-        return np.ascontiguousarray(sum(parts).T) * scale
+        return np.ascontiguousarray(sum(parts, next(parts)).T) * scale
 
     tolerance = TOLERANCE_IF_SMALL if len(blocks) == 1 else TOLERANCE
     coefficients, intercepts = solve(kernel, targets, float(settings.cost or 0.0), tolerance)

@@ -15,7 +15,7 @@ from jpnb.scoring.defaults import Tuning
 from jpnb.scoring.thresholds import spam_labels
 from jpnb.settings import Settings
 from jpnb.text.terms import TOP_BIT
-from jpnb.training.cross_validation import Plan
+from jpnb.training.cross_validation import Plan, cross_validate
 from jpnb.training.folds import Fold, Sample
 from jpnb.training.search import beyond, search, tune
 
@@ -36,9 +36,15 @@ class Choice(NamedTuple):
     sample: Sample
     """The sample, with just the terms that the choice can use."""
 
+    @property
+    def badness(self) -> float:
+        """Loss times error rate. The loss is steadier, but at equal loss nbsvm errs less."""
+        tuning = self.tuning
+        return tuning.loss * (1 - tuning.accuracy + 1 / tuning.documents)
+
 
 def choose_model(requested: Settings, sample: Sample, plan: Plan) -> Choice:
-    """Return the kind of model and the settings with the lowest held-out loss."""
+    """Return the kind of model and the settings that do best on held-out folds."""
     multinomial, nbsvm = requested.but(model="multinomial"), requested.but(model="nbsvm")
     choices, part = {}, None
     if suits_nbsvm(requested, sample):
@@ -51,7 +57,7 @@ def choose_model(requested: Settings, sample: Sample, plan: Plan) -> Choice:
         )
     words = without_characters(sample) if requested.characters is None else sample
     choices["multinomial"] = tuned(multinomial, words, plan)
-    is_settled = part and choices["nbsvm"].tuning.loss < choices["multinomial"].tuning.loss
+    is_settled = part and choices["nbsvm"].badness < choices["multinomial"].badness
     if len(words.counts) < len(sample.counts) and not is_settled:
         choices["multinomial with characters"] = tuned(multinomial, sample, plan)
     return best_of(choices)
@@ -65,7 +71,7 @@ def tuned(requested: Settings, sample: Sample, plan: Plan) -> Choice:
 def best_of(choices: dict[str, Choice]) -> Choice:
     """Of equals, the first by name wins: naive Bayes, which can go on learning."""
     names = sorted(choices)
-    best = min((choices[name] for name in names), key=lambda choice: choice.tuning.loss)
+    best = min((choices[name] for name in names), key=lambda choice: choice.badness)
     rivals = {name: choices[name].tuning.accuracy for name in names}
     return best._replace(tuning=replace(best.tuning, rivals=rivals))
 
@@ -92,8 +98,14 @@ def part_of(sample: Sample, plan: Plan) -> Fold | None:
 
 def tuned_on_part(requested: Settings, sample: Sample, plan: Plan, part: Fold) -> Choice:
     """Search nbsvm's settings on the part, and calibrate it on the whole."""
-    chosen, _ = search(requested, [part])
+    chosen, scores = search(requested, [part])
     df = sample.counts.total_df
+    if "cost" in chosen:
+        # The grid is coarse, and at full size a cost that is too high does the more harm.
+        lower = chosen | {"cost": round(chosen["cost"] / 2, 3)}
+        loss = cross_validate([part], requested.but(**lower)).fit_calibration(0.0)[1]
+        if loss < scores.fit_calibration(0.0)[1]:
+            chosen = lower
     if "alpha" in chosen:
         # More documents bear more smoothing.
         chosen["alpha"] = next(beyond("alpha", chosen["alpha"], 1), chosen["alpha"])

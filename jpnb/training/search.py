@@ -12,7 +12,6 @@ from jpnb.scoring.defaults import Tuning, cautious_values
 from jpnb.scoring.prior import log_prior
 from jpnb.settings import CLOSING_WORDS, Settings
 from jpnb.training.cross_validation import HeldOutScores, Plan, cross_validate
-from jpnb.training.folds import FOLDS as FOLDS
 from jpnb.training.folds import Fold, Sample
 from jpnb.training.verdicts import tune_verdicts
 

@@ -1,5 +1,7 @@
 """A model's state → the same state with a model fitted to its labels, keywords and other text."""
 
+import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -8,9 +10,10 @@ from scipy.special import log_softmax
 from jpnb._utils.arrays import Floats, Ints, Mask, Matrix
 from jpnb.counting.counts import Counts
 from jpnb.counting.reservoir import Reservoir
-from jpnb.errors import JpnbError, LimitError
+from jpnb.errors import JpnbError, JpnbWarning, LimitError
 from jpnb.evidence.base import HeldOut
 from jpnb.limits import NBSVM_WEIGHTS
+from jpnb.models.base import Summary
 from jpnb.models.selftrained import Selftrained
 from jpnb.scoring.calibration import CAUTIOUS
 from jpnb.scoring.defaults import CAUTIOUS_MIN_DF, Tuning, resolve
@@ -39,7 +42,10 @@ MANY_LABELS = 500
 
 
 def fit(state: ModelState) -> ModelState:
-    """Return the state with its vocabulary, model and tuning made afresh."""
+    """Return the state with its vocabulary, model and tuning made afresh.
+
+    With many labels, the model that was asked for is fitted to them alone, and kept if better.
+    """
     if state.requested.max_evenness < 1:
         raise JpnbError(
             "max_evenness needs the label of every document. Leave it unset, or train without "
@@ -55,7 +61,11 @@ def fit(state: ModelState) -> ModelState:
 
     folds = plan.folds if plan else small_folds(sample, state.requested)
     fitted = self_trained(state, sample, keywords, listing, folds)
-    if not (plan and fitted.tuning and len(sample.codes) >= MANY_LABELS and has_all_labels(sample)):
+    if not (plan and fitted.tuning and has_many_labels(sample)):
+        # The user has heard it by the time the model learns.
+        if not state.history.learned:
+            for notice in notices(fitted, keywords):
+                warnings.warn(notice, JpnbWarning, stacklevel=2)
         return fitted
     name = rival_name(state.requested, sample)
     chosen, tuning = tune(state.requested.but(model=name), sample, plan)
@@ -70,16 +80,31 @@ def small_folds(sample: Sample, requested: Settings) -> list[Ints]:
     """Return folds of a sample that is too small to search settings on. Two scales need less."""
     if not requested.tunes or len(sample.codes) < FOLDS:
         return []
-    return split(sample, held_together(sample, requested), FOLDS)
+    folds = split(sample, held_together(sample, requested), FOLDS)
+    return folds if len(folds) > 1 else []
 
 
-def has_all_labels(sample: Sample) -> bool:
-    """Tell whether labelled documents alone can teach every label."""
-    return bool(sample.counts.documents.min() >= FEWEST_TO_BE_SURE)
+def has_many_labels(sample: Sample) -> bool:
+    """Tell whether the labelled documents alone could make a good model of every label."""
+    return len(sample.codes) >= MANY_LABELS and bool(sample.counts.documents.all())
+
+
+def notices(state: ModelState, keywords: Keywords) -> Iterator[str]:
+    """Yield what did not work as the user may expect."""
+    if state.requested.model not in (Settings.model, "auto", FEW_LABELS_MODEL):
+        yield (
+            f"The {state.requested.model} model cannot learn from unlabelled text or keywords, so "
+            f"this is a {FEW_LABELS_MODEL} model until {MANY_LABELS} documents have a label."
+        )
+    is_unmatched = (state.model.summary["matches"] == 0) & (state.counts.documents == 0)
+    codes = np.intersect1d(is_unmatched.nonzero()[0], keywords.codes)
+    if state.unlabelled and len(codes):
+        names = ", ".join(str(state.labels[code]) for code in codes)
+        yield f"No text matches the keywords of {names:.200}. Add words that the texts really use."
 
 
 def rival_name(requested: Settings, sample: Sample) -> str:
-    if requested.model != "auto":
+    if requested.model not in ("auto", FEW_LABELS_MODEL):
         return requested.model
     return "nbsvm" if suits_nbsvm(requested, sample) else Settings.model
 
@@ -110,7 +135,7 @@ def self_trained(
     )
     learned = learner.learn(folds)
     shares = learned.blend.shares
-    summary = {
+    summary: Summary = {
         "ids": vocabulary.ids,
         "weights": np.vstack([learned.weights.T * vectors.idf, vectors.idf**2], dtype=np.float32),
         "intercepts": (learned.intercepts - np.log(shares))[:, None],
@@ -157,8 +182,6 @@ def measure(
 ) -> Tuning | None:
     """Return the held-out figures and thresholds, if enough documents have a true label."""
     sizes = np.bincount(sample.codes, minlength=len(state.labels))
-    if len(folds) < 2 and len(sample.codes) < MANY_LABELS:
-        return None
     if not folds or np.count_nonzero(sizes >= FEWEST_TO_BE_SURE) < 2:
         return None
     rows, log_shares = np.concatenate(folds), np.log(learned.blend.shares)

@@ -30,10 +30,10 @@ class Seeds(NamedTuple):
     weights: Floats
 
     def take(self, places: Ints) -> "Seeds":
-        return Seeds(*(array.take(places) for array in self))
+        return Seeds(self.rows.take(places), self.codes.take(places), self.weights.take(places))
 
     def joined(self, other: "Seeds") -> "Seeds":
-        return Seeds(*map(np.concatenate, zip(self, other, strict=True)))
+        return Seeds._make(map(np.concatenate, zip(self, other, strict=True)))
 
 
 class Scorer(NamedTuple):
@@ -58,7 +58,7 @@ def spread_of(scores: Floats) -> float:
 
 def fit_svm(vectors: Vectors, seeds: Seeds, labels: int, reference: Ints) -> Scorer:
     """Fit each label against the rest, on the terms and the directions side by side."""
-    weights = np.zeros((len(vectors.idf), labels), dtype=np.float32)
+    weights = np.zeros((len(vectors.idf), labels))
     if len(seeds.rows):
         documents, positions = vectors.documents[seeds.rows], vectors.positions[seeds.rows]
 
@@ -101,7 +101,7 @@ def self_train(
 
 def balancing_biases(logits: Floats, shares: Floats) -> Floats:
     """Return biases under which each label gets about its share."""
-    biases = np.zeros(len(shares), dtype=np.float32)
+    biases = np.zeros(len(shares), dtype=logits.dtype)
     for _ in range(BALANCING_STEPS):
         biases += np.log(shares / np.maximum(softmax(logits + biases, axis=1).mean(axis=0), 1e-12))
     return biases

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from jpnb._utils.arrays import Floats, Matrix
 from jpnb.models.nbsvm import SHORTEST_SHARE, presence
@@ -28,7 +29,7 @@ class Vectors:
     idf: Floats
     shortest: float
     """The least length that a document is divided by."""
-    directions: Floats
+    directions: NDArray[np.float32]
     """A row for each term, and a column for each topic and for polarity."""
     positions: Floats
     """Where each document lies along the directions."""

@@ -190,3 +190,15 @@ def test_a_few_mails_keep_the_cautious_spam_threshold(messages):
         classifier.score(spam[8:] + ham[8:], ["spam"] * len(spam[8:]) + ["ham"] * len(ham[8:]))
         > 0.7
     )
+
+
+def test_keywords_that_match_nothing_are_reported(inquiries):
+    classifier = jpnb.Classifier(keywords=KEYWORDS | {"宇宙": ["彗星"]})
+    with pytest.warns(jpnb.JpnbWarning, match="keywords of 宇宙"):
+        classifier.fit([], [], unlabelled=inquiries.texts)
+    assert classifier.classify("彗星が見えた").label == "宇宙"
+
+
+def test_a_model_that_has_to_wait_for_labels_is_reported(corpus):
+    with pytest.warns(jpnb.JpnbWarning, match="bernoulli"):
+        trained(*(each[:100] for each in corpus), 5, model="bernoulli")

@@ -24,6 +24,7 @@ from jpnb.training.few_labels.self_training import naive_bayes
         ("ネット掲示板", "ネットと掲示板", False),
     ],
 )
+@pytest.mark.filterwarnings("ignore:No text matches")
 def test_what_a_keyword_matches(keyword, text, matches):
     classifier = jpnb.Classifier(keywords={"a": [keyword], "b": ["猫"]})
     summary = classifier.fit([], [], unlabelled=[text]).state_.model.summary
