@@ -47,7 +47,8 @@ def _destinations(case: Case) -> Iterator[Clue]:
         case.directory.risk(domain) < 0 or TRACKER.fullmatch(host)
         for domain, host in case.strange_links.items()
     )
-    is_elsewhere = not (case.links_home or is_usual)
+    is_acquaintance = bool(case.history) and not case.business
+    is_elsewhere = not (case.links_home or is_usual or is_acquaintance)
     if is_elsewhere:
         yield Clue("links elsewhere", f"it links to {riskiest}, and not to the sender")
     if risks[riskiest] >= NOTABLE_RISK or is_elsewhere:
