@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
     from jpnb.reports.evaluation_report import Evaluation, Report
 
-MOST_LABELS, MOST_SEGMENTS, MOST_SUSPECTS, LONGEST_PHRASE = 20, 30, 5, 40
+MOST_LABELS, MOST_SEGMENTS, MOST_SUSPECTS, LONGEST_PHRASE = 24, 60, 5, 40
 HEADINGS = {
     "accuracy_low": "95% from",
     "accuracy_high": "to",

@@ -45,7 +45,7 @@ class Batches:
     def counter(self, classifier: Classifier) -> Classifier:
         """Return what tokenizes for a classifier. With few labels, characters count by default."""
         if classifier.characters is None and (self.unlabelled is not None or classifier.keywords):
-            return type(classifier)(**classifier.get_params() | {"characters": True})
+            return type(classifier)(**classifier.get_params()).set_params(characters=True)
         return classifier
 
     def features(self, classifier: Classifier) -> FeatureSpec:

@@ -69,7 +69,8 @@ def refuse_trained(models: Iterable[object]) -> None:
 
 def untrained_copy(classifier: Classifier, **changes: Any) -> Classifier:
     """Return a classifier of the same settings, less those that only say where it works."""
-    return type(classifier)(**classifier.get_params() | {"workers": None, "client": None} | changes)
+    changes = {"workers": None, "client": None} | changes
+    return type(classifier)(**classifier.get_params() | changes)
 
 
 def keyword_labels(classifier: Classifier) -> list[Label]:

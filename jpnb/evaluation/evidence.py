@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,7 +13,14 @@ import numpy as np
 from jpnb._utils.arrays import Ints
 from jpnb._utils.parallel import map_in_order
 from jpnb.evaluation.dataset import Dataset
-from jpnb.evaluation.predictions import FoldResult, HeldOutPredictions, RankedTerms, pooled
+from jpnb.evaluation.predictions import (
+    FoldResult,
+    HeldOutPredictions,
+    RankedTerms,
+    concatenated,
+    pooled,
+    take_rows,
+)
 from jpnb.scoring.features import FeatureSpec
 from jpnb.text.analyzer import Analyzer
 from jpnb.vocabulary.phrases import DocumentPhrases
@@ -50,7 +59,7 @@ class ModelAnswers(Explainable):
 
     @classmethod
     def of(cls, results: Sequence[FoldResult], features: FeatureSpec, workers: int | None) -> Self:
-        ranked = RankedTerms.concatenate([each.ranked_terms for each in results])
+        ranked = concatenated([each.ranked_terms for each in results])
         return cls(ranked, features, workers, pooled(results))
 
     @cached_property
@@ -82,12 +91,11 @@ def evidence_for(
     for (analyzer, stopped), by_row in alike.items():
         for rows in in_batches(data, np.array(sorted(by_row))):
             some = sorted(key for row in rows.tolist() for key in by_row[row])
-            terms = RankedTerms.concatenate(
-                [
-                    answers[name].ranked_terms.take([place for own, place in some if own == name])
-                    for name in sorted(answers)
-                ]
-            )
+            parts = [
+                take_rows(answers[name].ranked_terms, [place for _, place in of_model])
+                for name, of_model in groupby(some, itemgetter(0))
+            ]
+            terms = concatenated(parts)
             terms = terms._replace(rows=rows.searchsorted(terms.rows))
             jobs.append(Naming(analyzer, stopped, [data.texts[row] for row in rows], terms))
             keys += some

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from time import perf_counter
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,22 @@ from jpnb.counting.batch import Batch
 from jpnb.inspection.ranking import strongest_terms
 from jpnb.scoring.state import ModelState
 
+Arrays = TypeVar("Arrays", bound=tuple[Any, ...])
+
 # Several terms often stand in one phrase, so this is a few times the phrases that are shown.
 TERMS_RANKED = 20
 # Evidence is kept for every error, and for right answers until they hold this many terms.
 ENTRIES_OF_RIGHT_ANSWERS = 50_000
+
+
+def take_rows(arrays: Arrays, places: Ints | Mask | list[int]) -> Arrays:
+    """Return a named tuple of arrays with just these rows of each."""
+    return type(arrays)(*(each[places] for each in arrays))
+
+
+def concatenated(parts: Sequence[Arrays]) -> Arrays:
+    """Join named tuples of arrays, field by field."""
+    return type(parts[0])(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 class HeldOutPredictions(NamedTuple):
@@ -44,7 +56,7 @@ class HeldOutPredictions(NamedTuple):
         return np.equal(self.truth, self.predicted)
 
     def take(self, places: Ints | Mask) -> Self:
-        return self._make(each[places] for each in self)
+        return take_rows(self, places)
 
 
 class RankedTerms(NamedTuple):
@@ -61,13 +73,6 @@ class RankedTerms(NamedTuple):
     findings: NDArray[np.object_]
     """What the sender and the columns say: a list of texts, each with its lead over the rival."""
 
-    @classmethod
-    def concatenate(cls, parts: Sequence[Self]) -> Self:
-        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
-
-    def take(self, places: list[int]) -> Self:
-        return self._make(each[places] for each in self)
-
 
 class FoldResult(NamedTuple):
     """How one model did on one split."""
@@ -81,8 +86,7 @@ class FoldResult(NamedTuple):
 
 
 def pooled(results: Sequence[FoldResult]) -> HeldOutPredictions:
-    fields = zip(*(each.predictions for each in results), strict=True)
-    return HeldOutPredictions(*map(np.concatenate, fields))
+    return concatenated([each.predictions for each in results])
 
 
 def predict(

@@ -21,7 +21,7 @@ from jpnb.evaluation.evidence import Explainable
 from jpnb.evaluation.health.summary import check_copies
 from jpnb.evaluation.intervals import linearised, paired_p_value, ratio
 from jpnb.evaluation.metrics import precision_recall_f1
-from jpnb.evaluation.predictions import TERMS_RANKED, RankedTerms, in_turns
+from jpnb.evaluation.predictions import TERMS_RANKED, RankedTerms, concatenated, in_turns, take_rows
 from jpnb.evaluation.result import Ranking
 from jpnb.evaluation.saved import SavedModel, learned_by_any
 from jpnb.evaluation.study import Study, for_each_model
@@ -42,7 +42,7 @@ class TagPredictions(NamedTuple):
     """Whether the model that answered knows the tag."""
 
     def take(self, places: Ints) -> Self:
-        return self._make(each[places] for each in self)
+        return take_rows(self, places)
 
     @property
     def f1_counts(self) -> tuple[Ints, Ints]:
@@ -157,8 +157,8 @@ class Scoring(NamedTuple):
 
     def answers(self, rows: Ints) -> TagAnswers:
         predictions, errors, probabilities, *_ = zip(*self.results, strict=True)
-        pooled = TagPredictions(*map(np.concatenate, zip(*predictions, strict=True)))
-        ranked = RankedTerms.concatenate(errors)
+        pooled = concatenated(predictions)
+        ranked = concatenated(errors)
         return TagAnswers(
             ranked, self.features, self.workers, rows, pooled, np.hstack(probabilities)
         )

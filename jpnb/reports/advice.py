@@ -216,7 +216,11 @@ def how_to_use(result: EvaluationResult, t: Translate, command: str) -> Iterator
         return
     opening = t("Train it with this command. ", "次のコマンドで学習します。")
     if result.has_found_threshold:
-        yield Step(opening + alarms(result, t), command=command)
+        without = t(" Without the threshold: ", "しきい値を指定しない場合は、")
+        own = alarms(result, t, "own_")
+        yield Step(
+            opening + alarms(result, t) + without + own[0].lower() + own[1:], command=command
+        )
     else:
         own = "" if point is None else alarms(result, t, "own_")
         yield Step(opening + automatic_share(result, t) + own, command=command)

@@ -74,11 +74,12 @@ def run(options: Namespace) -> None:
         working(new_classifier(options), options) as classifier,
         source_keywords(options) as reading,
     ):
+        reading["tags"] = bool(options.tags)
         result = evaluate(
             *options.sources,
             **{name: getattr(options, name) for name in OPTIONS},
             **scoring_keywords(options),
-            **given_settings(options) | reading | {"tags": bool(options.tags)},
+            **given_settings(options) | reading,
             unlabelled=unlabelled_documents(options, classifier) if options.unlabelled else None,
             client=classifier.client,
             progress=show_step,
