@@ -11,7 +11,7 @@ from jpnb._utils.arrays import Ids, Ints, Matrix, bounds_of, group, group_number
 from jpnb.counting.context import Facts, facts_of, identity_of, passages_of
 from jpnb.errors import LimitError
 from jpnb.text.analyzer import Analyzer, Occurrences, Stream
-from jpnb.text.mail_text import Content, read_content
+from jpnb.text.mail_text import Content, Reading, read_content
 from jpnb.text.terms import NO_WORD, Terms, best_of_groups
 
 # Any dictionary form is a better spelling than any stem: 思う rather than the commoner 思っ.
@@ -31,6 +31,8 @@ class Context(NamedTuple):
     facts: Facts
     passages: dict[str, tuple[Ids, Ints]]
     """For each passage by name, its terms and how often it has each."""
+    unmarked: int | None = None
+    """For a message that its identity marks as forged, the fingerprint without that mark."""
 
 
 NO_CONTEXT = Context({}, {})
@@ -127,8 +129,15 @@ def encode(
     contexts = []
     if any(facts):
         passages = [passages_of(each) if to_score else {} for each in readings]
-        contexts = list(map(Context, facts, encode_passages(analyzer, passages)))
+        unmarked = (unmarked_fingerprint(analyzer, each) if to_count else None for each in readings)
+        contexts = list(map(Context, facts, encode_passages(analyzer, passages), unmarked))
     return Batch(terms, matrix, fingerprint(identities), refusals, contexts=contexts)
+
+
+def unmarked_fingerprint(analyzer: Analyzer, reading: Reading) -> int | None:
+    if identity_of(reading) == reading.identity:
+        return None
+    return int(fingerprint([analyzer.canonical(reading.identity)])[0])
 
 
 def find_terms(analyzer: Analyzer, texts: list[str], *, spelled: bool) -> tuple[Terms, Matrix]:

@@ -118,13 +118,16 @@ class Explanation:
         return [each for each in reversed(self.terms) if each.contribution < 0][:top]
 
     def by_phrase(self) -> "Explanation":
-        """Return the same explanation, with the terms of each whole word or phrase summed."""
+        """Return the same explanation, with the terms of each whole word or phrase summed.
+
+        Each sum keeps the `term`, and the counts, of the term that is the phrase or is strongest.
+        """
         phrases: dict[tuple[str, str], list[Evidence]] = {}
         for each in self.terms:
             phrases.setdefault((each.group, each.phrase), []).append(each)
         summed = [
             max(terms, key=lambda each: (each.term == phrase, abs(each.contribution)))._replace(
-                term=phrase, contribution=sum(each.contribution for each in terms)
+                contribution=sum(each.contribution for each in terms)
             )
             for (_, phrase), terms in phrases.items()
         ]
@@ -153,7 +156,9 @@ class Explanation:
 
     def __repr__(self) -> str:
         def listed(terms: list[Evidence]) -> str:
-            return ", ".join(f"{each.term!r} {each.contribution:+.2f}" for each in terms) or "none"
+            return (
+                ", ".join(f"{each.phrase!r} {each.contribution:+.2f}" for each in terms) or "none"
+            )
 
         whole = self.by_phrase()
         unsure = ", unsure" if self.prediction.unsure else ""

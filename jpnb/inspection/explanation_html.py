@@ -23,12 +23,15 @@ def tinted(text: str, shade: int) -> str:
 
 def term_table(title: str, terms: list[Evidence]) -> str:
     rows = "".join(
-        f'<tr><td style="text-align:left">{inert(each.term)}</td><td>{each.kind}</td>'
+        f'<tr><td style="text-align:left">{inert(each.phrase)}</td>'
+        f"<td>{inert(each.term if each.spans else each.kind)}</td>"
         f"<td>{each.contribution:+.2f}</td><td>{each.count}</td>"
         f"<td>{' : '.join(map(str, each.documents.values()))}</td></tr>"
         for each in terms
     )
-    headings = "".join(f"<th>{each}</th>" for each in ("kind", "weight", "count", "documents"))
+    headings = "".join(
+        f"<th>{each}</th>" for each in ("counted as", "weight", "count", "documents")
+    )
     return f'<table><tr><th style="text-align:left">{title}</th>{headings}</tr>{rows}</table>'
 
 

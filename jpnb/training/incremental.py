@@ -125,12 +125,12 @@ class Call:
         self.changes.labels = pending.changes.labels
         self.before: dict[int, list[Entry]] = {}
         self.given: dict[int, list[Entry]] = {}
+        self.renamed: set[int] = set()
         self.rows = 0
 
     def take(self, labelled: LabelledBatch) -> None:
         batch, _, labels, weights, _ = labelled.accepted()
-        if self.action != "forget":
-            labels = self.admit(labels)
+        labels = [None] * len(labels) if self.action == "forget" else self.admit(labels)
         self.rows += len(batch)
         gains: list[tuple[int, Label, int]] = []
         losses: list[tuple[int, Label, int]] = []
@@ -138,6 +138,8 @@ class Call:
         for row, (fingerprint, entry) in enumerate(
             zip(batch.fingerprints.tolist(), entries, strict=True)
         ):
+            if batch.contexts and (unmarked := batch.contexts[row].unmarked):
+                self.take_over(fingerprint, unmarked, entry.label)
             gained, lost = self.update(fingerprint, entry)
             gains += [(row, *each) for each in gained.items()]
             losses += [(row, *each) for each in lost.items()]
@@ -162,6 +164,22 @@ class Call:
         prior_weights(self.state.settings, together)
         self.changes.labels = together
         return spelt
+
+    def take_over(self, fingerprint: int, unmarked: int, label: Label) -> None:
+        """Recognise a forged message in an older ledger, which did not tell it from its twin."""
+        if self.action == "add" or fingerprint in self.before or self.pending.copies(fingerprint):
+            return
+        copies = self.changes.copies.get(unmarked, self.pending.copies(unmarked))
+        same = [
+            copy
+            for copy in copies
+            if copy.flags & Flag.EARLIER_RULES and not copy.facts and label in (None, copy.label)
+        ]
+        if same:
+            rest = [copy for copy in copies if copy not in same]
+            for key, kept in ((fingerprint, same), (unmarked, rest)):
+                self.before[key], self.changes.copies[key] = kept, list(kept)
+            self.renamed |= {fingerprint, unmarked}
 
     def update(self, fingerprint: int, entry: Entry) -> tuple[Counter[Label], Counter[Label]]:
         """Give a document its new copies. Return the counts that it gains, and that it loses."""
@@ -207,7 +225,7 @@ class Call:
                 inexact += any(copy.flags & Flag.EARLIER_RULES for copy in old)
             elif not new and self.pending.is_unlabelled(fingerprint):
                 outcomes["removed"] += 1
-            elif new == old:
+            elif new == old and fingerprint not in self.renamed:
                 del self.changes.copies[fingerprint]
         self.changes.documents = outcomes.total()
         outcomes["same"] = self.rows - outcomes.total()

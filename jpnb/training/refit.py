@@ -9,17 +9,18 @@ from functools import partial
 
 import numpy as np
 
+from jpnb._utils.arrays import Mask
 from jpnb._utils.labels import Label, LabelMatcher, sorted_labels
 from jpnb.counting.batch import encode
 from jpnb.counting.counts import Counts
 from jpnb.counting.reservoir import Kept
 from jpnb.errors import JpnbError
 from jpnb.models import class_for, model_class
-from jpnb.scoring.calibration import CAUTIOUS
+from jpnb.scoring.calibration import CAUTIOUS, Calibration
 from jpnb.scoring.defaults import Fallback, resolve
 from jpnb.scoring.prior import prior_weights
 from jpnb.scoring.state import ModelState
-from jpnb.scoring.thresholds import cautious_spam_threshold, spam_mask, spam_odds
+from jpnb.scoring.thresholds import CEILING, cautious_spam_threshold, spam_mask, spam_odds
 from jpnb.settings import Settings
 from jpnb.text.terms import TOP_BIT
 from jpnb.training.calibration import estimate_calibration
@@ -36,6 +37,8 @@ from jpnb.vocabulary.selection import Listing, kept_places, select
 SHARE_OF_ALL, SHARE_OF_LABEL = 0.05, 0.1
 # It does so sooner where that costs only some hundredths of a second for each changed document.
 FEWEST_CHANGES, ENTRIES_PER_CHANGE = 4, 80_000
+# A model with too little sample, as an older one has, keeps its tuning until this share changes.
+DRIFT = 0.2
 
 
 def refit(state: ModelState, *, tune_now: bool = False, choose_kind: bool = False) -> ModelState:
@@ -129,9 +132,21 @@ def is_tuning_due(state: ModelState) -> bool:
     before, sizes = dict(state.history.sizes_at_tuning), label_sizes(state)
     if before.keys() != sizes.keys():
         return True
+    if state.tuning and not can_tune_as_well(state):
+        changed = state.history.changes_since_tuning / sum(before.values())
+        return max(changed, *(abs(sizes[k] / max(n, 1) - 1) for k, n in before.items())) > DRIFT
     if has_changed_enough(state):
         return True
     return any(abs(sizes[each] - n) > max(SHARE_OF_LABEL * n, 1) for each, n in before.items())
+
+
+def can_tune_as_well(state: ModelState) -> bool:
+    """Tell whether tuning again would rest on about as much as the last tuning did."""
+    if not (state.requested.tunes and state.sample and state.tuning and state.ledger):
+        return False
+    return 2 * len(state.sample.batch) >= state.tuning.documents or is_fair(
+        state.sample, state.ledger
+    )
 
 
 def has_changed_enough(state: ModelState) -> bool:
@@ -225,5 +240,23 @@ def with_fallback(state: ModelState, listing: Listing) -> ModelState:
     calibration = earlier.calibration if earlier else CAUTIOUS[state.settings.model]
     if not state.model.needs_documents:
         calibration = estimate_calibration(calibration, state.model, vocabulary)
-    odds = spam_odds(state.log_prior, spam_mask(state.settings, state.labels))
-    return replace(state, fallback=Fallback(calibration, cautious_spam_threshold(odds)))
+    is_spam = spam_mask(state.settings, state.labels)
+    threshold = cautious_spam_threshold(spam_odds(state.log_prior, is_spam))
+    if earlier and state.history.learned:
+        # An estimate may make a filter in use more careful, but never less.
+        threshold = max(threshold, min(earlier.spam_threshold, CEILING))
+        calibration = no_bolder(calibration, earlier.calibration, state.labels, is_spam)
+    return replace(state, fallback=Fallback(calibration, threshold))
+
+
+def no_bolder(
+    calibration: Calibration, limit: Calibration, labels: tuple[Label, ...], is_spam: Mask
+) -> Calibration:
+    """Return the calibration with a bias towards spam that is no more than the limit's."""
+    if is_spam.all() or not is_spam.any():
+        return calibration
+    own, most = (np.array([dict(c.bias).get(k, 0.0) for k in labels]) for c in (calibration, limit))
+    excess = max((own - most)[is_spam].mean() - (own - most)[~is_spam].mean(), 0)
+    return replace(
+        calibration, bias=tuple(zip(labels, (own - excess * is_spam).tolist(), strict=True))
+    )

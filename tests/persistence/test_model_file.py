@@ -257,3 +257,31 @@ def test_a_killed_writer_leaves_the_old_model_and_no_lasting_litter(model):
     with jpnb.edit(model) as classifier:
         assert classifier.learn("新しい文", "ham").added == 1
     assert not list(model.parent.glob("*.tmp"))
+
+
+def as_if_older(path):
+    """Leave a model what one of format 1 has after migration: no sample, and no facts."""
+
+    def change(header, arrays):
+        header["facts"], arrays["ledger.flags"] = None, arrays["ledger.flags"] | 2
+        arrays |= {n: a[: n.endswith("bounds")] for n, a in arrays.items() if "sample." in n}
+
+    return jpnb.load(rewritten(path, change, part=1))
+
+
+def test_an_older_model_keeps_its_tuning_through_a_few_lessons(model):
+    classifier = as_if_older(model)
+    before = classifier.info()
+    classifier.learn([f"当選{each}のお知らせ" for each in "あいうえお"], "spam")
+    assert all(classifier.info()[key] == before[key] for key in ("calibration", "thresholds"))
+
+
+def test_an_older_ledger_knows_a_message_that_is_now_marked_as_forged(model, messages):
+    verdict = b"Authentication-Results: mx.example.jp; dmarc=fail header.from=%s\n"
+    domain = jpnb.read_mail(raw := messages["spam"][0]).sender_address.partition("@")[2]
+    forged, classifier = verdict % domain.encode() + raw, as_if_older(model)
+    assert len(set(classifier.encode([raw, forged]).fingerprints)) == 2
+    assert classifier.learn(forged, "spam") == (0, 0, 1)
+    assert classifier.info()["documents"] == 201
+    assert classifier.learn([forged, raw], ["spam", "ham"]) == (1, 0, 1)
+    assert classifier.info()["labels"] == {"ham": 112, "spam": 90}

@@ -110,7 +110,7 @@ def show(name: object, explanation: "Explanation", top: int, is_tag: bool) -> No
     words = words.by_phrase()
     listed = words.supporting(top) + words.opposing(top)[::-1]
     rows: list[tuple[Any, ...]] = [
-        (each.contribution, each.term, each.kind, each.count, *each.documents.values())
+        (each.contribution, each.phrase, each.term, each.count, *each.documents.values())
         for each in listed
     ]
     rest = sum(each.contribution for each in words.terms if each not in listed)
@@ -119,7 +119,7 @@ def show(name: object, explanation: "Explanation", top: int, is_tag: bool) -> No
     if len(explanation.groups) == 1:
         parts.append(("total", explanation.score))
     rows += [(float(value), f"({part})", None, None, None, None) for part, value in parts]
-    header = ["weight", "term", "kind", "count", f"in {prediction.label}", f"in {rival}"]
+    header = ["weight", "phrase", "counted as", "count", f"in {prediction.label}", f"in {rival}"]
     print_table(header, rows, indent=2)
     say()
     if len(explanation.groups) > 1:
