@@ -25,10 +25,12 @@ from jpnb.vocabulary.phrases import places_in_texts
 
 DOCUMENTS_TRIED = 4
 """For each example that is wanted."""
-MOST_TOKENIZED = 300_000
+MOST_TOKENIZED = 200_000
 """The characters that a search may tokenize, for terms that their spelling does not find."""
 SENTENCE = re.compile(r"[^\n。]{1,300}。?")
 OTHER_WIDTH = re.compile("[０-９ａ-ｚｦ-ﾟ]+")
+NOT_WRITTEN = re.compile(f"{NUMBER}|^[a-z]+:")
+"""The parts of a term that its text does not have, as in <num>円 and link:example.com."""
 CONTEXT = 40
 
 
@@ -94,7 +96,7 @@ class TokenizedCorpus:
         return list(map(usual_width, self.searched))
 
     @cached_property
-    def forms_by_lemma(self) -> dict[tuple[str, ...], list[str]]:
+    def forms_by_lemma(self) -> dict[tuple[str, str], list[str]]:
         """The ways in which each word is known to be written, the longest first."""
         by_lemma = defaultdict(list)
         for word in sorted(self.batch.terms.words, key=lambda word: -len(word.surface)):
@@ -222,7 +224,8 @@ class TokenizedCorpus:
         """Find each term in a document that holds it, in the sentences that have a hint of it."""
         chosen: dict[tuple[int, int], str] = {}
         room = MOST_TOKENIZED
-        for row, hint in unsettled.values():
+        # Where there is no hint, the whole document is tokenized, so those come last.
+        for row, hint in sorted(unsettled.values(), key=lambda e: e[1] not in self.folded[e[0]]):
             for start, text in self.sentences(row, hint):
                 room -= len(text) * ((row, start) not in chosen)
                 chosen[row, start] = text
@@ -273,5 +276,5 @@ def usual_width(text: str) -> str:
 
 def hint_of(forms: list[str]) -> str:
     """Return a string that a sentence with one of these forms is likely to hold."""
-    hint = max(forms[-1].split(NUMBER), key=len).strip()
+    hint = max(NOT_WRITTEN.split(forms[-1]), key=len).strip()
     return hint[:1] if len(forms) > 1 else hint

@@ -90,7 +90,7 @@ class VocabularyReport:
         self.paths = [classifier.path_, *getattr(texts, "paths", ())]
         self.corpus = texts if isinstance(texts, TokenizedCorpus) else None
         self.documents: list[Item] = []
-        if texts is not None and self.corpus is None:
+        if texts is not None and not isinstance(texts, TokenizedCorpus):
             self.settings = Settings.of(classifier).but(feature_columns=())
             items = with_labels(as_items(texts, self.settings), labels, self.settings.tags)
             self.documents = sampled(items, classifier.state_.labels, self.settings.tags)

@@ -18,8 +18,10 @@ from jpnb.vocabulary.usual_phrases import UsualPhrases
 
 # The e of e-mail, and the ending of a link's host.
 SCRAP = re.compile(r"[a-z]|[a-z]+:\..*")
-# These end a list of words, and make no word of the last one: 影響等, 数量共.
-LIST_ENDINGS = ("等", "共")
+# These mean nothing without what comes before them.
+FORMAL_NOUNS = frozenset(
+    ("まま", "よう", "はず", "わけ", "ほう", "うち", "ところ", "たび", "もと", "どおり")
+)
 
 
 class Names(NamedTuple):
@@ -86,20 +88,24 @@ class Glossary:
     @cached_property
     def readable(self) -> Mask:
         """Content words, and pairs that read as one word or phrase: 新規事業, but not 事業の."""
-        words, roles = self.terms.words, self.forms.roles
-        is_stopped = np.array([word.lemma in self.lists.stopwords for word in words], dtype=bool)
-        is_content = ~(is_stopped | np.isin(roles, (*FILLERS, *ENDINGS)))
-        is_scrap = np.array([bool(w.pos and SCRAP.fullmatch(w.surface)) for w in words], dtype=bool)
-        alone = is_content & ~is_scrap & ~np.isin(roles, (Role.NUMERAL, Role.PREFIX, Role.SUFFIX))
+        forms, roles = self.forms, self.forms.roles
+        is_content = ~(forms.among(self.lists.stopwords) | np.isin(roles, (*FILLERS, *ENDINGS)))
         opens = is_content | (roles == Role.PREFIX)
-        closes = is_content & ~np.isin(roles, (Role.NUMERAL, Role.PREFIX, Role.LIGHT_VERB))
-        closes &= np.array([word.lemma not in LIST_ENDINGS for word in words], dtype=bool)
-        closes |= self.forms.is_turning
-        # The values added at the end are those that NO_WORD finds.
-        first, second = self.terms.first, self.terms.second
-        as_pair = np.append(opens, False).take(first) & np.append(closes, False).take(second)
-        as_word = np.append(alone, False).take(first)
-        return self.is_words & np.where(self.is_single, as_word, as_pair)
+        can_end = is_content & ~forms.ends_list & ~np.isin(roles, (Role.NUMERAL, Role.PREFIX))
+        closes = can_end & (roles != Role.LIGHT_VERB) | forms.is_turning
+        alone = can_end & (roles != Role.SUFFIX) & ~np.array([*map(is_scrap, forms.words)], bool)
+
+        readable, places = self.is_words.copy(), self.is_words.nonzero()[0]
+        first, second = self.terms.first.take(places), self.terms.second.take(places)
+        # 伴う|売上 is the end of one phrase and the start of the next.
+        straddles = (roles.take(first) == Role.VERB) & (roles.take(second) == Role.NOUN)
+        as_pair = opens.take(first) & closes.take(second) & ~straddles
+        readable[places] = np.where(second == NO_WORD, alone.take(first), as_pair)
+        return readable
+
+
+def is_scrap(word: Word) -> bool:
+    return bool(word.pos) and (word.surface in FORMAL_NOUNS or bool(SCRAP.fullmatch(word.surface)))
 
 
 def names_of(words: list[Word]) -> tuple[str, ...]:

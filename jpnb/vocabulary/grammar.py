@@ -6,11 +6,13 @@ Each word has a `Role`, and the roles of two neighbours give the `Bond` between 
 
 import re
 from collections import defaultdict
+from collections.abc import Set
 from enum import IntEnum, auto
 from itertools import count
 
 import numpy as np
 
+from jpnb._utils.arrays import Mask
 from jpnb.text.words import NUMBER, Word
 
 
@@ -56,6 +58,8 @@ LIGHT_VERBS = {"為る": "する", "出来る": "できる", "致す": "いた�
 TURNING = frozenset(("ない", "無い", "ず", "たい"))
 # A stem with one of these endings can also be a noun or an adverb: 当たり, 引き続き.
 FREE_STEMS = tuple("きぎちびみり")
+# These end a list of words, and make no word of the last one: 影響等, 数量共.
+LIST_ENDINGS = frozenset(("等", "共"))
 CONJUNCTIVES = frozenset(("て", "ば", "たり", "つつ", "ながら"))
 # In kanji most of these are ordinary verbs: 映画を見る, but 行ってみる.
 DEPENDENT_IN_KANA = frozenset((
@@ -165,8 +169,9 @@ class WordTable:
     lemmas : array of int
         The number of each form's lemma and part of speech, below `lemma_count`.
     roles : array of Role
-    is_turning, is_short : array of bool
-        Whether it is one of `TURNING`, and whether it is a noun of one character.
+    lengths : array of int
+    is_turning, ends_list, is_polite, is_short : array of bool
+        Whether it is of `TURNING`, of `LIST_ENDINGS`, ます, or a noun of one character.
     """
 
     def __init__(self, words: list[Word]) -> None:
@@ -175,6 +180,12 @@ class WordTable:
         self.lemmas = np.array([number_of[word[1:]] for word in words], dtype=np.intp)
         self.lemma_count = len(number_of)
         self.roles = np.array(list(map(role_of, words)), dtype=np.int8)
-        self.is_turning = np.array([word.lemma in TURNING for word in words], dtype=bool)
-        self.is_short = np.array([len(word.surface) == 1 for word in words], dtype=bool)
-        self.is_short &= np.isin(self.roles, (Role.NOUN, Role.LATIN))
+        self.is_turning = self.among(TURNING)
+        self.ends_list = self.among(LIST_ENDINGS)
+        self.is_polite = self.among({"ます"})
+        self.lengths = np.array([len(word.surface) for word in words], dtype=np.intp)
+        self.is_short = (self.lengths == 1) & np.isin(self.roles, (Role.NOUN, Role.LATIN))
+
+    def among(self, lemmas: Set[str]) -> Mask:
+        """Tell which forms have one of these lemmas."""
+        return np.array([word.lemma in lemmas for word in self.words], dtype=bool)

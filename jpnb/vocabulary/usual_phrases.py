@@ -27,20 +27,25 @@ from jpnb.vocabulary.grammar import (
 from jpnb.vocabulary.phrases import mentions
 
 # A phrase holds at least this share of its term's occurrences.
-USUAL = 0.6
+USUAL, NEARLY_ALWAYS = 0.6, 0.9
 # Some evidence is enough to put a number before its unit, as 円減少 makes no sense without one.
 USUAL_FOR_A_NUMBER = 0.3
 MOST_WORDS_ADDED = 6
 # Two pairs are links of one chain if their counts agree this well, and are too high for chance.
 AGREEMENT, FEWEST_TO_AGREE = 0.65, 8
-NEEDS_A_WORD_BEFORE = (Role.SUFFIX, Role.DEPENDENT, Role.LIGHT_VERB, *ENDINGS, *FILLERS)
-NEEDS_A_WORD_AFTER = (Role.PREFIX, Role.HYPHEN)
+LEFT, RIGHT = -1, 1
+NEEDS_A_WORD = {
+    LEFT: (Role.SUFFIX, Role.DEPENDENT, Role.LIGHT_VERB, *ENDINGS, *FILLERS),
+    RIGHT: (Role.PREFIX, Role.HYPHEN),
+}
 NONE = -1
 
 
 class Direction(NamedTuple):
     """How phrases grow at one end. A link is a pair whose words have a bond."""
 
+    step: int
+    """LEFT or RIGHT."""
     inner: Ints
     """For each link, the word that it shares with the phrase."""
     outer: Ints
@@ -53,6 +58,24 @@ class Direction(NamedTuple):
     """For each lemma, the share of a pair's occurrences that must be proven to have that link."""
     partner: Ints
     """For each link, the one that its counts show to come next, or NONE."""
+
+
+class Growing(NamedTuple):
+    """Phrases under way. Each is a row of `table`, from column `starts` to column `ends`."""
+
+    table: Ints
+    starts: Ints
+    ends: Ints
+    tf: Floats
+    """The occurrences of each phrase's term."""
+    proven: Floats
+    """How many of those are sure to stand in the phrase."""
+
+    def edges(self, direction: Direction) -> Ints:
+        return self.ends if direction.step == RIGHT else self.starts
+
+    def last_words(self, direction: Direction) -> Ints:
+        return self.table[np.arange(len(self.table)), self.edges(direction)]
 
 
 class Grown(NamedTuple):
@@ -94,8 +117,8 @@ class UsualPhrases:
         left, right = first.take(self.links), second.take(self.links)
         is_tight = BONDS[self.roles.take(left), self.roles.take(right)] == Bond.TIGHT
         after, before = self.partners(left, right, is_tight)
-        self.rightward = self.direction(left, right, is_tight, after)
-        self.leftward = self.direction(right, left, np.ones_like(is_tight), before)
+        self.rightward = self.direction(RIGHT, left, right, is_tight, after)
+        self.leftward = self.direction(LEFT, right, left, np.ones_like(is_tight), before)
 
     def are_linked(self, left: Ints, right: Ints) -> Mask:
         """Tell which pairs have a bond. A list names a verb without its tense or politeness."""
@@ -103,16 +126,19 @@ class UsualPhrases:
         is_inflection = np.isin(roles[1], (*ENDINGS, Role.DEPENDENT))
         is_verb = np.isin(roles[0], (Role.VERB, Role.ADJECTIVE, Role.LIGHT_VERB))
         is_optional = is_verb & is_inflection & ~self.forms.is_turning.take(right)
-        return (BONDS[roles] != Bond.NONE) & ~is_optional
+        # The counts cannot tell ございます from ございません.
+        return (BONDS[roles] != Bond.NONE) & ~is_optional & ~self.forms.is_polite.take(right)
 
-    def direction(self, inner: Ints, outer: Ints, usable: Mask, partner: Ints) -> Direction:
+    def direction(
+        self, step: int, inner: Ints, outer: Ints, usable: Mask, partner: Ints
+    ) -> Direction:
         lemmas, tf = self.lemmas.take(inner), self.link_tf[:-1] * usable
-        linked = np.bincount(lemmas, tf, len(self.totals))
+        linked = np.bincount(lemmas, tf, len(self.totals)).astype(float)
         commonest = best_of_groups(tf.astype(np.int64), lemmas, len(self.totals))
         commonest = np.where(linked > 0, commonest, NONE)
         is_number = np.append(self.roles.take(outer) == Role.NUMERAL, False).take(commonest)
         needed = np.where(is_number, USUAL_FOR_A_NUMBER, USUAL)
-        return Direction(inner, outer, commonest, linked, needed, partner)
+        return Direction(step, inner, outer, commonest, linked, needed, partner)
 
     def partners(self, left: Ints, right: Ints, is_tight: Mask) -> tuple[Ints, Ints]:
         """Return for each link the next and the previous one, where the bound cannot tell.
@@ -150,49 +176,43 @@ class UsualPhrases:
         """Return the usual phrase of each of these words and pairs, which `counts` must hold."""
         places = self.counts.terms.ids.searchsorted(ids)
         first, second = self.without_fillers(places)
-        tf, links = self.tf.take(places), np.full(len(places), NONE)
         at, is_link = locate(self.links, places)
-        is_link &= second != NO_WORD
-        links[is_link] = at[is_link]
-        # A row holds a phrase's words, with room on both sides of its term.
+        links, tf = np.where(is_link & (second != NO_WORD), at, NONE), self.tf.take(places)
         table = np.full((len(places), 2 * MOST_WORDS_ADDED + 2), NO_WORD)
         table[:, MOST_WORDS_ADDED], table[:, MOST_WORDS_ADDED + 1] = first, second
         starts = np.full(len(places), MOST_WORDS_ADDED)
-        ends, proven = starts + (second != NO_WORD), tf.copy()
-        self.extend(table, ends, +1, links, proven, tf)
-        self.extend(table, starts, -1, links, proven, tf)
-        rows = np.arange(len(places))
-        is_cut = self.is_cut(table[rows, starts], self.leftward, NEEDS_A_WORD_BEFORE, proven, tf)
-        is_cut |= self.is_cut(table[rows, ends], self.rightward, NEEDS_A_WORD_AFTER, proven, tf)
-        runs = zip(table.tolist(), starts.tolist(), (ends + 1).tolist(), strict=True)
+        growing = Growing(table, starts, starts + (second != NO_WORD), tf, tf.copy())
+        self.extend(growing, self.rightward, links)
+        self.extend(growing, self.leftward, links)
+        is_cut = self.is_cut(growing, self.leftward) | self.is_cut(growing, self.rightward)
+        runs = zip(table.tolist(), starts.tolist(), (growing.ends + 1).tolist(), strict=True)
         phrases = [[self.forms.words[each] for each in row[start:end]] for row, start, end in runs]
-        is_cut |= np.array(list(map(breaks_off, phrases)), dtype=bool)
+        for row, words in enumerate(phrases):
+            if len(words) > 1 and ends_in_stem(words):
+                is_cut[row] = True
+                own = first[row], second[row]
+                phrases[row] = [self.forms.words[each] for each in own if each != NO_WORD]
         names = list(map(spell_whole, phrases, tf.tolist()))
-        for at, name in enumerate(names if self.stopped else ()):
+        for row, name in enumerate(names if self.stopped else ()):
             if mentions(name, self.stopped):
-                names[at] = self.counts.terms.spelling(places[at])
+                names[row] = self.counts.terms.spelling(places[row])
         return Grown(names, ~is_cut)
 
     def without_fillers(self, places: Ints) -> tuple[Ints, Ints]:
         """Return each term's first and second word, less a particle or a mark beside a word."""
-        terms = self.counts.terms
-        first, second = terms.first.take(places), terms.second.take(places)
-        is_filler = np.isin(self.roles, (Role.PARTICLE, Role.MARK))
-        is_mixed = (second != NO_WORD) & (is_filler.take(first) != is_filler.take(second))
-        word = np.where(is_filler.take(first), second, first)
+        first, second = self.counts.terms.first.take(places), self.counts.terms.second.take(places)
+        is_filler = np.isin(self.roles.take([first, second]), (Role.PARTICLE, Role.MARK))
+        is_mixed = (second != NO_WORD) & (is_filler[0] != is_filler[1])
+        word = np.where(is_filler[0], second, first)
         return np.where(is_mixed, word, first), np.where(is_mixed, NO_WORD, second)
 
-    def extend(
-        self, table: Ints, ends: Ints, step: int, links: Ints, proven: Floats, tf: Floats
-    ) -> None:
-        """Add words to one end of each phrase in `table`, and update `ends` and `proven`.
-
-        `links` holds the link at that end of each, and `proven` its fewest possible occurrences.
-        """
-        direction = self.rightward if step > 0 else self.leftward
-        is_sign = self.roles.take(table[np.arange(len(table)), ends]) == Role.HYPHEN
-        rows, term_ends = ((tf > 0) & ~(is_sign & (links == NONE))).nonzero()[0], ends.copy()
-        is_pair, links = links != NONE, links.take(rows)
+    def extend(self, growing: Growing, direction: Direction, links: Ints) -> None:
+        """Add words to one end of each phrase. `links` holds each term's own link, or NONE."""
+        table, _, _, tf, proven = growing
+        ends, is_pair = growing.edges(direction), links != NONE
+        is_sign = self.roles.take(growing.last_words(direction)) == Role.HYPHEN
+        rows, term_ends = ((tf > 0) & (is_pair | ~is_sign)).nonzero()[0], ends.copy()
+        links = links.take(rows)
         for _ in range(MOST_WORDS_ADDED):
             lemmas = self.lemmas.take(table[rows, ends[rows]])
             commonest = direction.commonest.take(lemmas)
@@ -201,30 +221,38 @@ class UsualPhrases:
             proven[rows[is_proven]] = bound[is_proven]
             links = np.where(is_proven, commonest, direction.partner.take(links))
             rows, links = rows[links != NONE], links[links != NONE]
-            if step > 0:  # What follows a verb decides its form.
-                table[rows, ends[rows]] = direction.inner.take(links)
-            ends[rows] += step
+            # A verb takes the form that it has in the link: 変わら|ない, お|勧め.
+            is_last = ends[rows] == growing.ends[rows]
+            table[rows[is_last], ends[rows[is_last]]] = direction.inner.take(links[is_last])
+            ends[rows] += direction.step
             table[rows, ends[rows]] = direction.outer.take(links)
-        end_roles = self.roles.take(table[np.arange(len(table)), ends])
-        ends[(end_roles == Role.HYPHEN) & (ends != term_ends)] -= step
+        last = growing.last_words(direction)
+        is_loose = (self.roles.take(last) == Role.HYPHEN) | self.forms.ends_list.take(last)
+        ends[is_loose & (ends != term_ends)] -= direction.step
 
-    def is_cut(
-        self, ends: Ints, direction: Direction, bound: tuple[Role, ...], proven: Floats, tf: Floats
-    ) -> Mask:
-        """Tell which phrases end in a word that needs another, or in a character that has one."""
-        lemmas = self.lemmas.take(ends)
-        going_on = proven + direction.linked.take(lemmas) - self.totals.take(lemmas)
-        is_piece = self.forms.is_short.take(ends) & (going_on >= USUAL * tf)
-        return np.isin(self.roles.take(ends), bound) | is_piece
+    def is_cut(self, growing: Growing, direction: Direction) -> Mask:
+        """Tell which phrases stop short of their word's end in this direction."""
+        words = growing.last_words(direction)
+        roles, lemmas = self.roles.take(words), self.lemmas.take(words)
+        going_on = growing.proven + direction.linked.take(lemmas) - self.totals.take(lemmas)
+        is_piece = self.forms.is_short.take(words) & (going_on >= USUAL * growing.tf)
+        # A word is whole in any compound, but the end of a longer name and an address's jp are not.
+        is_doubtful = (growing.ends > growing.starts) & (direction.step == LEFT)
+        is_doubtful |= (roles == Role.LATIN) & (self.forms.lengths.take(words) <= 3)
+        is_piece |= is_doubtful & (going_on >= NEARLY_ALWAYS * growing.tf)
+        return is_piece | np.isin(roles, NEEDS_A_WORD[direction.step])
 
 
-def breaks_off(words: list[Word]) -> bool:
-    """Tell whether a phrase of several words ends in a stem, as ありがとう|ござい does."""
-    return len(words) > 1 and dictionary_form(words[-1]) != words[-1]
+def ends_in_stem(words: list[Word]) -> bool:
+    """Tell whether a phrase breaks off, as ありがとう|ござい does but お|勧め does not."""
+    is_honorific = len(words) > 1 and words[-2].pos == "接頭辞" and words[-2].lemma == "御"
+    return not is_honorific and dictionary_form(words[-1]) != words[-1]
 
 
 def spell_whole(words: list[Word], tf: float) -> str:
-    # A model spells a verb as its stem only if nobody finished it. Then it is like 引き続き.
-    if len(words) == 1 and tf >= FEWEST_TO_AGREE and words[0].surface.endswith(FREE_STEMS):
+    """Spell a phrase, and finish a stem at its end."""
+    # A model spells a common verb as a stem only if nobody finishes it. Then it is like 引き続き.
+    is_adverb = len(words) == 1 and tf >= FEWEST_TO_AGREE and words[0].surface.endswith(FREE_STEMS)
+    if is_adverb or not ends_in_stem(words):
         return spell(words)
     return spell([*words[:-1], dictionary_form(words[-1])])

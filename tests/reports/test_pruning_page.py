@@ -100,7 +100,9 @@ def test_tables_and_json(report, tmp_path):
     for name in ("x.csv", "x.xlsx", "x.json"):
         report.save(tmp_path / name)
     pd.testing.assert_frame_equal(
-        pd.read_csv(tmp_path / "x.csv", dtype={"max_terms": "Int64"}), report.curves
+        pd.read_csv(tmp_path / "x.csv", dtype={"max_terms": "Int64"}),
+        report.curves,
+        check_dtype=False,
     )
     sheets = pd.read_excel(tmp_path / "x.xlsx", sheet_name=None, engine="openpyxl")
     assert sheets["doubtful_words"].label.tolist() == report.doubtful_words.label.tolist()

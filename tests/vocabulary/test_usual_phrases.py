@@ -53,3 +53,10 @@ def test_a_stopped_word_does_not_come_back_in_a_phrase():
     table = report_of(("新型コロナウイルスの話", 10), top=10, stop_containing=["コロナ"])
     assert "ウイルス" in set(table.term)
     assert not table.term.str.contains("コロナ").any()
+
+
+def test_a_verb_keeps_a_form_that_was_written():
+    groups = ("お勧めします", 10), ("本を勧める", 1), ("申し訳ございません", 10), ("ございます", 12)
+    terms = set(report_of(*groups, top=10).term)
+    assert "お勧め" in terms
+    assert not {"お勧める", "申し訳ございます"} & terms

@@ -77,7 +77,7 @@ def sampled_runs(corpus: TokenizedCorpus) -> Counter[tuple[Word, ...]]:
         [stream.lexicon.word(n) if n else Word("", "", "") for n in distinct.tolist()]
     )
     roles = forms.roles.take(numbers)
-    bonds = bonds_between(roles, forms.is_short.take(numbers), np.True_)
+    bonds = bonds_between(roles, forms.is_short.take(numbers), np.ones(len(roles), dtype=bool)[1:])
     run_of = np.append(0, (bonds != Bond.TIGHT).cumsum())[: len(roles)]
     starts = run_starts(run_of)
     sizes = np.bincount(run_of)

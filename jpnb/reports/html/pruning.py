@@ -107,7 +107,9 @@ def chart(report: "PruningReport", curve: str, lang: str) -> LineChart:
     table = table[table.recommended | (table.accuracy >= table.accuracy.max() - DEEPEST_FALL)]
     column = "min_df" if curve == "cutoff" else "terms"
     lines = [
-        Series(model, [chart_point(*each, column, lang) for each in rows.to_dict("index").items()])
+        Series(
+            model, [chart_point(n, row, column, lang) for n, row in rows.to_dict("index").items()]
+        )
         for model, rows in table.groupby("model", sort=False)
     ]
     ends = [Point(x, floor) for x in (table[column].min(), table[column].max())]

@@ -20,11 +20,13 @@ from jpnb.text.terms import NO_WORD
 from jpnb.vocabulary.display import Glossary, Names
 
 # These budgets keep the page of any corpus to about 8 MB.
-MOST_WORDS, MOST_PAIRS, MOST_TERMS = 80_000, 20_000, 85_000
+MOST_WORDS, MOST_PAIRS = 65_000, 10_000
+# People look up 新規事業 far more often than 事業の, which must be this much commoner to be held.
+READABLE_ADVANTAGE = 20
 MOST_LABELS_OF_A_TERM = 10
 LONGEST_TERM = 60
 # The commonest terms are quoted at length, and the others with just enough to see their sense.
-QUOTED_AT_LENGTH, SHORT_CONTEXT = 8000, 10
+QUOTED_AT_LENGTH, SHORT_CONTEXT = 5000, 10
 EXAMPLES, MOST_FEATURED_EXAMPLES = 3, 6000
 INFLECTED_PAIRS = ("動詞|", "形容詞|", "助動詞|")
 SEPARATORS = re.compile(r"[\t\r\n]")
@@ -53,19 +55,18 @@ class WordIndex:
     ----------
     places : array of int
         The term of each row of the index, the commonest first.
-    fewest : dict
-        For "word" and "pair", the documents from which on every such term is held.
+    fewest : int
+        Every word in this many documents is held.
     """
 
     def __init__(self, glossary: Glossary, by_label: Counts, needed: Ints) -> None:
         self.glossary, self.counts, self.by_label = glossary, glossary.counts, by_label
         df = self.counts.total_df
-        fewest_words = fewest_that_fit(df[glossary.is_single], MOST_WORDS)
-        is_held = glossary.is_single & (df >= fewest_words)
+        self.fewest = fewest_that_fit(df[glossary.is_single], MOST_WORDS)
+        is_held = glossary.is_single & (df >= self.fewest)
         is_pair = glossary.is_words & ~glossary.is_single
-        room = min(MOST_PAIRS, MOST_TERMS - np.count_nonzero(is_held))
-        self.fewest = {"word": fewest_words, "pair": fewest_that_fit(df[is_pair], int(room))}
-        is_held |= is_pair & (df >= self.fewest["pair"])
+        priority = df * np.where(glossary.readable, READABLE_ADVANTAGE, 1)
+        is_held |= is_pair & (priority >= fewest_that_fit(priority[is_pair], MOST_PAIRS))
         is_held[needed] = True
         self.places = is_held.nonzero()[0]
         self.places = self.places.take(np.argsort(-df.take(self.places), kind="stable"))

@@ -10,7 +10,6 @@ const MOST_RATES = 10;
 const MOST_EXAMPLES = 3;
 const LONGEST_QUERY = 80;
 const INFLECTS = ["動詞", "形容詞"];
-const COLUMN_VALUE = "column";
 const HIRAGANA = /^[ぁ-ゖ]+$/;
 
 const byId = (id) => document.getElementById(id);
@@ -31,8 +30,9 @@ function addTo(map, key, row) {
   map.get(key).push(row);
 }
 
-/** A text as terms are spelled: no width, letter case or spaces, and any number as <num>. */
-const asTerm = (text) => folded(text).replace(/\d[\d,.]*[\d十百千万億兆]*/g, "<num>").replace(/\s/g, "");
+/** A text as terms are compared: neither width, letter case nor spaces matter. */
+const asTerm = (text) => folded(text).replace(/\s/g, "");
+const withAnyNumber = (text) => text.replace(/\d[\d,.十百千万億兆]*/g, "<num>");
 
 /** Rows by each written form, and verbs and adjectives by what never inflects. */
 const spellings = lazily(() => {
@@ -94,11 +94,10 @@ function partsOf(phrase) {
 
 /** What the box's text finds: the row to show or a key of #wording, and further rows to offer. */
 function search(text, phrases = new Map()) {
-  const word = asTerm(text).slice(0, LONGEST_QUERY);
+  // A column's value, such as 評価=5, keeps its digits.
+  const typed = asTerm(text).slice(0, LONGEST_QUERY);
+  const word = spellings().forms.has(typed) ? typed : withAnyNumber(typed);
   const [own, listed] = [rowsFor(word), phrases.get(word)];
-  // 評価=5 is no other number's value.
-  const isThatValue = (row) => posOf(row) === COLUMN_VALUE && folded(INDEX.terms[row]) === folded(text);
-  own.sort((a, b) => isThatValue(b) - isThatValue(a));
   const exact = listed && !own.length ? [listed.row] : own;
   // Any unknown word can be cut into known characters, which says nothing.
   const parts = exact.length ? [] : (partsOf(word) ?? []);
