@@ -36,13 +36,12 @@ def run_bogofilter(spam: Messages, ham: Messages, tests: list[Messages], folder:
 
 
 def run_bsfilter(spam: Messages, ham: Messages, tests: list[Messages], folder: Path) -> list[int]:
-    def run(options: str, messages: Messages) -> list[str]:
-        return output_of(
-            "bsfilter", "--homedir", folder, *options.split(), *saved(messages, folder)
-        )
+    def run(option: str, messages: Messages) -> list[str]:
+        return output_of("bsfilter", "--homedir", folder, option, *saved(messages, folder))
 
     run("--add-spam", spam)
-    run("--add-clean --update", ham)
+    run("--add-clean", ham)
+    run("--update", [])
     return [len(run("--list-spam", test)) for test in tests]
 
 

@@ -29,7 +29,7 @@ _NOTICE_PHRASE = re.compile(
 )
 _ROLE = re.compile(
     r"reply|(?<![a-z])(?:info|support|order|notif|news|magazine|account|service|customer|member"
-    r"|confirm|ship|billing|statement|shop|store|auto|alert)"
+    r"|confirm|ship|billing|statement|shop|store|auto|alert|seikyu|meisai|oshirase|annai)"
 )
 _VARIABLE_PART = re.compile(r"https?://[!-~]+|\d[\d,]*")
 _SUBJECT_TAG = re.compile(r"[【\[［]([^】\]］]{2,40})[】\]］]")
@@ -94,7 +94,7 @@ def sender_facts(mail: Mail, text: str) -> SenderFacts:
         domain=domain,
         name=name,
         tags=_SUBJECT_TAG.findall(mail.subject[:200])[:3],
-        notice=not is_discussion(mail) and is_notice(mail, domain, domain in links),
+        notice=reads_as_notice(mail, domain, domain in links),
         discussion=is_discussion(mail),
         verdicts=[[server, verdict] for server, verdict in verdicts(reports, domain).items()],
         hops=hops_above_results(mail),
@@ -136,7 +136,7 @@ def linked_domains(mail: Mail) -> dict[str, str]:
     return subdomains
 
 
-def is_notice(mail: Mail, domain: str, links_to_itself: bool) -> bool:
+def reads_as_notice(mail: Mail, domain: str, links_to_itself: bool) -> bool:
     """Tell whether a message looks like a business's."""
     if not domain:
         return False

@@ -50,8 +50,7 @@ def name_key(name: str) -> str:
     ('ひかりカード', 'hikari', '')
     """
     key = letters_of(_COMMON_WORDS.sub(" ", plain_name(name)))
-    is_too_short = len(key) < (3 if key.isascii() else 2)
-    return "" if is_too_short or key.isdigit() or _GENERIC_NAME.fullmatch(key) else key
+    return "" if len(key) < 2 or key.isdigit() or _GENERIC_NAME.fullmatch(key) else key
 
 
 def is_business_name(name: str) -> bool:

@@ -84,6 +84,7 @@ def says(classifier, message):
         (notice(address="hikaricard@gmail.com", dmarc="pass"), "not from this address"),
         (notice(BANK_SITE, "other.test", text=f"{NOTICE}9円"), "but with a link to other.test"),
         (notice("go.test", name="", address="a@other.test", text=f"{NOTICE}9円"), "word for word"),
+        (notice("new.top", name="", address="a@new.top", text=f"{NOTICE}9円"), "word for word"),
         (notice("other.test"), "links to hikaricard.example, but this links to other.test instead"),
         (notice(BANK_SITE, "hikaricard.example.other.test"), "only looks like hikaricard.example"),
         (notice(BANK_SITE, "hlkaricard.test"), "only looks like hikaricard.example"),
@@ -115,6 +116,11 @@ def test_a_copy_of_a_notice_is_spam(model, message, reason):
         notice(text=PITCH),
         notice(BANK_SITE, "survey.test", text=f"{NOTICE}アンケートにご協力ください。"),
         notice("carrier.example.co.jp"),
+        notice("hikaricard.onelink.me"),
+        notice("sister.example.jp"),
+        notice(address="info@hikaricard.com", dmarc="pass"),
+        notice(name="ひかりカード旅行", address="info@travel.test", text=PITCH),
+        mail("講師", "u@new.test", PITCH, "docs.test", subject="Re: 設定"),
         notice(address="news@mail.hikaricard.example"),
         notice(dmarc="fail", headers="X-Forwarded-To: user@example.jp\n"),
         notice("example.co.jp", address="info@example.co.jp", dmarc="pass"),
@@ -134,7 +140,7 @@ def test_a_copy_of_a_notice_is_spam(model, message, reason):
         mail("こもれび商店", "info@example.com", PITCH, "www.example.com", "twitter.com"),
         mail("Editor", "u1@example.com", ENGLISH_HAM, "example.org", subject="Hi"),
     ],
-    ids=range(16),
+    ids=lambda message: "",
 )
 def test_good_mail_is_not_junked(model, message):
     assert verdict(model, message) != "spam"

@@ -84,8 +84,8 @@ class Sender(Group):
         return [(ruling.text, change), (f"the words are set aside, as {why}", set_aside)]
 
     def _weighed(self, words: float, passages: list[float], case: Case) -> list[tuple[str, float]]:
-        # With most senders unrecorded, an old correspondent would pass for a stranger.
-        weights = WORDS_ALONE if self.tables["is_partial"] else self.weights or DEFAULT_WEIGHTS
+        # Where most senders are unrecorded, an old correspondent would pass for a stranger.
+        weights = WORDS_ALONE if self.tables["says_little"] else self.weights or DEFAULT_WEIGHTS
         clues = () if weights == WORDS_ALONE else clues_of(case)
         lines = [(clue.text, weights[clue.kind] * clue.amount) for clue in clues]
         pitch = words if weights == WORDS_ALONE else unpadded(words, passages, clues)

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from jpnb.counting.sender_facts import SenderFacts
 from jpnb.evidence.sender.endings import (
+    SERVICE,
     is_harmless,
     is_mailbox_provider,
     prior_risk,
 )
-from jpnb.evidence.sender.histories import History, business_key, is_relayed, spammer_key
+from jpnb.evidence.sender.histories import History, business_key, is_notice, is_relayed, spammer_key
 from jpnb.evidence.sender.servers import trusted_verdict
 from jpnb.evidence.sender.tables import Tables
 from jpnb.mail.senders.domains import ending_of
@@ -66,7 +67,7 @@ class Directory:
 
         In a kind of mail that only spam has, every word says spam, and that proves nothing.
         """
-        if self.tables["is_partial"]:
+        if self.tables["says_little"]:
             return 1.0
         enough = min(ENOUGH_HAM, ENOUGH_SHARE_OF_HAM * sum(self.tables["scripts"].values()))
         return min(similar_ham / enough, 1.0)
@@ -85,7 +86,7 @@ class Case:
         self.is_shared = is_mailbox_provider(self.domain)
         person = directory.people.get(self.address)
         # Whoever writes to a list from a business's domain is one of its staff, not the business.
-        is_a_persons = person is not None and "notice" not in facts
+        is_a_persons = person is not None and not is_notice(facts)
         self.business = None if is_a_persons else directory.businesses.get(self.key)
         self.history: History = self.business or person or {}
         self.is_spammer = not self.history and spammer_key(facts) in directory.spammers
@@ -107,6 +108,12 @@ class Case:
             for domain, subdomain in self.links.items()
             if not any(domain in each for each in (usual, *known)) and not is_harmless(domain)
         }
+
+    @cached_property
+    def unexplained_links(self) -> dict[str, str]:
+        """The strange links, less those to services that honest senders rent."""
+        links = self.strange_links.items()
+        return {domain: host for domain, host in links if not SERVICE.fullmatch(host)}
 
     @property
     def original_sender(self) -> str | None:
@@ -132,7 +139,7 @@ class Case:
             return "as mailing lists and forwarding do"
         if "fails" in self.history:
             return "as good mail from this sender has before"
-        kind = "businesses" if self.business or "notice" in self.facts else "people"
+        kind = "businesses" if self.business or is_notice(self.facts) else "people"
         if kind in self.directory.tables["often_fail"]:
             return f"as good mail from many {kind} does in this mailbox"
         return None

@@ -32,11 +32,14 @@ FOOTER_SITE = re.compile(
 REDIRECTOR = re.compile(
     r"bit\.ly|t\.co|t\.ly|goo\.gl|is\.gd|ow\.ly|cutt\.ly|rb\.gy|x\.gd|tinyurl\.com|sendgrid\.net"
 )
-# Mailing services count clicks through such hosts, whatever address a link's text shows.
-TRACKER = re.compile(
-    r"(?:clicks?|ct|tra?c?k|tracking|links?|e?mail|url)\d*\..*"
-    r"|.*\.(?:sendgrid\.net|list-manage\.com|awstrack\.me|hubspotlinks\.com|rs6\.net|cuenote\.jp)"
-    r"|mandrillapp\.com"
+# Businesses rent these for mailings, apps, shops, surveys, meetings and help desks. Spam can too,
+# so a link to one speaks neither way, even under the business's name or behind its address.
+SERVICE = re.compile(
+    r"(?:clicks?|ct|tra?c?k|tracking|links?|e?mail|url)\d*\..*\.(?:com|net)"
+    r"|(?:.*\.)?(?:sendgrid\.net|awstrack\.me|rs6\.net|onelink\.me|(?:app|page)\.link|adj\.st"
+    r"|base\.shop|thebase\.in|square\.site|forms\.gle|goo\.gl|amzn\.(?:to|asia)|zoom\.us"
+    r"|(?:list-manage|hubspotlinks|mandrillapp|adjust|myshopify|stripe|google|office|sharepoint"
+    r"|surveymonkey|typeform|qualtrics|zendesk|custhelp|cybozu|slack|github|note|peatix)\.com)"
 )
 
 # The log-odds of spam that an ending starts with.

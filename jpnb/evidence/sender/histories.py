@@ -63,6 +63,11 @@ def spammer_key(facts: SenderFacts) -> str:
     return key if "@" in key else facts.get("address", "").rpartition("@")[2]
 
 
+def is_notice(facts: SenderFacts) -> bool:
+    """Tell whether a message is a business's own mail, and not a reply or a post to a list."""
+    return "notice" in facts and "discussion" not in facts
+
+
 def is_relayed(facts: SenderFacts) -> bool:
     """Tell whether a message claims to have come through a mailing list or a forwarder."""
     return "mailing_list" in facts or "forwarded" in facts
@@ -94,9 +99,8 @@ def group_senders(ham: Judged) -> tuple[dict[str, Judged], dict[str, Judged]]:
 
 def _is_a_business(mail: Judged) -> bool:
     """Not every notice shows that it is one, but a business seldom replies or posts to a list."""
-    notices, replies = (
-        sum(kind in facts for facts, _ in mail) for kind in ("notice", "discussion")
-    )
+    notices = sum(is_notice(facts) for facts, _ in mail)
+    replies = sum("discussion" in facts for facts, _ in mail)
     return 3 * notices >= len(mail) and notices > replies
 
 

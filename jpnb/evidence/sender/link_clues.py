@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from jpnb.evidence.sender.case import HIGH_RISK, NOTABLE_RISK, Case, Clue
 from jpnb.evidence.sender.endings import (
     REDIRECTOR,
-    TRACKER,
     looks_random,
 )
 from jpnb.evidence.sender.lookalikes import Likeness, closest, has_false_ending
@@ -15,16 +14,11 @@ from jpnb.mail.senders.domains import is_ip_address
 def link_clues(case: Case) -> list[Clue]:
     """Return what speaks against the links, and then what speaks for them."""
     against = [*_destinations(case), *_misleading_text(case), *_lookalike(case)]
-    # Phishing keeps the genuine links of the footer, so they excuse no link that is plainly bad.
-    is_bad = any(
-        clue.kind in ("imitation", "random domain") or clue.amount >= HIGH_RISK for clue in against
-    )
-    return against if is_bad else [*against, *_credit(case)]
+    return [*against, *_credit(case, against)]
 
 
-def _credit(case: Case) -> Iterator[Clue]:
-    is_thrown_away = case.directory.risk(case.domain) >= HIGH_RISK or looks_random(case.domain)
-    if not case.links or (is_thrown_away and not case.history):
+def _credit(case: Case, against: list[Clue]) -> Iterator[Clue]:
+    if not case.links:
         return
     worth = 1.0 if case.history else case.directory.tables["credits"]["home"]
     if case.verdict == "fail" and not case.excuse:
@@ -35,23 +29,26 @@ def _credit(case: Case) -> Iterator[Clue]:
         yield Clue("links home", "a link leads to the sender's own site", worth)
     elif not case.strange_links:
         yield Clue("harmless links", "its links lead nowhere strange", worth)
+    elif _are_usual(case) and not against:
+        yield Clue("usual links", "its links lead to sites that honest senders use", worth)
+
+
+def _are_usual(case: Case) -> bool:
+    """Many a shop sends through one company and has its site with another."""
+    return all(case.directory.risk(domain) < 0 for domain in case.unexplained_links)
 
 
 def _destinations(case: Case) -> Iterator[Clue]:
-    if not case.strange_links:
+    if not case.unexplained_links:
         return
-    risks = {domain: _risk(case, domain) for domain in case.strange_links}
+    risks = {domain: _risk(case, domain) for domain in case.unexplained_links}
     riskiest = max(risks, key=risks.__getitem__)
-    # Many a shop sends through one company and has its site with another.
-    is_usual = all(
-        case.directory.risk(domain) < 0 or TRACKER.fullmatch(host)
-        for domain, host in case.strange_links.items()
-    )
-    is_acquaintance = bool(case.history) and not case.business
-    is_elsewhere = not (case.links_home or is_usual or is_acquaintance)
+    # A business links to itself. People link anywhere.
+    should_link_home = case.business or "notice" in case.facts or "image_only" in case.facts
+    is_elsewhere = should_link_home and not (case.links_home or _are_usual(case))
     if is_elsewhere:
         yield Clue("links elsewhere", f"it links to {riskiest}, and not to the sender")
-    if risks[riskiest] >= NOTABLE_RISK or is_elsewhere:
+    if risks[riskiest] >= NOTABLE_RISK:
         yield Clue("link's ending", f"spam favours links like {riskiest}", risks[riskiest])
     if made_up := next(filter(looks_random, risks), None):
         yield Clue("random domain", f"the linked domain {made_up} looks made up")
@@ -65,24 +62,24 @@ def _risk(case: Case, domain: str) -> float:
 
 def _misleading_text(case: Case) -> Iterator[Clue]:
     for shown, domain in case.facts.get("misleading", {}).items():
-        if host := case.strange_links.get(domain):
-            # An honest sender shows its own address, and counts the clicks elsewhere.
-            is_own = shown == case.domain and not case.failed_check
-            if not (is_own and (case.verdict == "pass" or TRACKER.fullmatch(host))):
-                yield Clue("misleading link", f"a link shows {shown}, but leads to {domain}")
-                return
+        # An honest sender shows its own address, and counts the clicks elsewhere.
+        is_own = shown == case.domain and not case.failed_check
+        is_tracked = is_own and (case.verdict == "pass" or domain not in case.unexplained_links)
+        if domain in case.strange_links and not is_tracked:
+            yield Clue("misleading link", f"a link shows {shown}, but leads to {domain}")
+            return
 
 
 def _lookalike(case: Case) -> list[Clue]:
     """Return the worst look-alike, if there is one."""
     own = () if case.is_shared else (case.domain,)
     milder = []
-    for domain, host in case.strange_links.items():
+    for domain, host in case.unexplained_links.items():
         like, genuine = closest(host, own + case.directory.imitated)
         if like is Likeness.IMITATES:
             return [Clue("imitation", f"a link leads to {host}, which imitates {genuine}")]
         if has_false_ending(case.links[domain]):
             return [Clue("imitation", f"a link leads to {host}, which is really {domain}")]
-        if like and not TRACKER.fullmatch(host):
+        if like:
             milder.append(Clue("resemblance", f"a link leads to {host}, which is not {genuine}"))
     return milder[:1]

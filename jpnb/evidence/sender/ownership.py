@@ -55,7 +55,8 @@ def owned_names(by_business: dict[str, Judged], ham: Sequence[SenderFacts]) -> d
         for name in commonest(counts, MOST_PER_BUSINESS):
             key = name_key(name)
             is_its_own = key in tags or key in letters_of(business.rpartition("@")[2])
-            is_a_persons = is_personal_name(name) and not is_business_name(name)
+            is_initials = key.isascii() and len(key) < 3
+            is_a_persons = is_initials or (is_personal_name(name) and not is_business_name(name))
             is_a_guests = len(counts) > MOST_NAMES and counts[name] < LEAST_SHARE_OF_NAME * len(
                 mail
             )

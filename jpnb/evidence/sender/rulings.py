@@ -5,11 +5,13 @@ from typing import NamedTuple
 from jpnb.evidence.sender.case import HIGH_RISK, Case
 from jpnb.evidence.sender.endings import (
     UNUSUAL_RISK,
+    is_disposable,
     is_vetted,
     looks_random,
+    prior_risk,
 )
 from jpnb.evidence.sender.lookalikes import Likeness, has_false_ending, likeness
-from jpnb.mail.senders.domains import is_ip_address
+from jpnb.mail.senders.domains import ending_of, is_ip_address, label_of
 
 
 class Ruling(NamedTuple):
@@ -38,39 +40,40 @@ def _failed_authentication(case: Case) -> Ruling | None:
         is_forged = usually_passes or case.verdict == "fail"
     else:
         # A person's mail may come through an alias that leaves no trace. A forger needs a link.
-        is_forged = usually_passes and bool(case.strange_links)
+        is_forged = usually_passes and bool(case.unexplained_links)
     text = f"{case.sender} is known, but this message fails its {case.failed_check} check"
     return Ruling(True, text) if is_forged else None
 
 
 def _swapped_links(case: Case) -> Ruling | None:
     business = case.business
-    if not business or not case.strange_links:
+    if not business or not case.unexplained_links:
         return None
     own = [case.domain, *business.get("home", [])]
     # A reply may link to anything, and so may a stranger who shares the domain.
     has_habits = "discussion" not in case.facts and case.speaks_as_the_business
     is_steady = has_habits and "roams" not in business
-    for domain, host in case.strange_links.items():
+    always_links_home = has_habits and "home" in business and "strays" not in business
+    for domain, host in case.unexplained_links.items():
         shown = [each for each in own if case.facts.get("misleading", {}).get(each) == domain]
         if shown and has_habits:
             return Ruling(True, f"a link shows {shown[0]}, but leads to {domain}")
-        like = max(likeness(host, each) for each in own)
-        risk = case.directory.risk(domain)
+        like, risk = max(likeness(host, each) for each in own), case.directory.risk(domain)
         if like is Likeness.IMITATES or has_false_ending(case.links[domain]):
             return Ruling(True, f"a link leads to {host}, which only looks like {case.sender}")
         is_throwaway = is_ip_address(domain) or risk >= HIGH_RISK or looks_random(domain)
         if (is_steady and is_throwaway) or (like and risk >= UNUSUAL_RISK):
             return Ruling(True, f"a link leads to {host}, where {case.sender} has never linked")
-    if is_steady and case.original_sender == case.key:
-        link = next(iter(case.strange_links))
-        return Ruling(True, f"it copies a notice from {case.sender}, but with a link to {link}")
-    if has_habits and "home" in business and "strays" not in business and not case.links_home:
-        return Ruling(
-            True,
-            f"mail from {case.sender} links to {business['home'][0]}, "
-            f"but this links to {next(iter(case.strange_links))} instead",
-        )
+        if prior_risk(ending_of(domain)) < 0 and not like:
+            # A sister company or a contractor, most likely: phishing seldom pays for .jp.
+            continue
+        if is_steady and case.original_sender == case.key:
+            return Ruling(
+                True, f"it copies a notice from {case.sender}, but with a link to {domain}"
+            )
+        if always_links_home and not case.links_home:
+            text = f"mail from {case.sender} links to {own[1]}, but this links to {domain} instead"
+            return Ruling(True, text)
     return None
 
 
@@ -87,7 +90,8 @@ def _borrowed_name(case: Case) -> Ruling | None:
 
 def _borrowed_wording(case: Case) -> Ruling | None:
     # Shops that run the same software send the same words, each with links to itself.
-    if not case.original_sender or not case.strange_links or case.links_home:
+    is_elsewhere = bool(case.unexplained_links) and not case.links_home
+    if not case.original_sender or not (is_elsewhere or is_disposable(case.domain)):
         return None
     return Ruling(True, f"it copies a notice from {case.original_sender}, word for word")
 
@@ -98,8 +102,16 @@ def _is_other_domain(case: Case) -> bool:
         return False
     owners = case.directory.tables["names"][case.name_key][1:]
     histories = [case.directory.businesses[owner] for owner in owners]
-    is_linked = any(case.domain in [*h.get("home", []), *h.get("sites", [])] for h in histories)
-    if is_linked and case.verdict == "pass":
+    linked = {
+        site for each in histories for site in (*each.get("home", []), *each.get("sites", []))
+    }
+    if case.domain in linked and case.verdict == "pass":
         return True
     is_backed = is_vetted(case.domain) and (case.verdict == "pass" or case.links_home)
-    return (is_linked or is_backed) and not case.strange_links
+    # As example.com is to example.co.jp. With no link but the business's own, it can do no harm.
+    is_namesake = (
+        label_of(case.domain) in {case.name_key, *map(label_of, owners)}
+        and ending_of(case.domain) in ("com", "net", "jp", "co.jp")
+        and not case.links.keys().isdisjoint(linked)
+    )
+    return (case.domain in linked or is_backed or is_namesake) and not case.unexplained_links

@@ -23,6 +23,7 @@ from jpnb.evidence.sender.histories import (
     group_senders,
     history_of,
     is_disputed,
+    is_notice,
 )
 from jpnb.evidence.sender.ownership import owned_names, owned_wordings, widespread_names
 from jpnb.evidence.sender.servers import deepest_pass, find_servers, trusted_verdict
@@ -34,6 +35,8 @@ FEWEST_FAILING, LEAST_FAILING_SHARE = 3, 0.2
 # The share of spam's senders that earn a credit, at which it has its full weight, and at which
 # it has none, being as common as among genuine businesses.
 RARE_IN_SPAM, COMMON_IN_SPAM, PRIOR_SENDERS = 0.1, 0.5, 5
+# Linking to oneself, being confirmed by the server, and being a reply or a post.
+CREDIT_KINDS = ("home", "confirmed", "discussion")
 
 
 class Tables(TypedDict):
@@ -61,15 +64,15 @@ class Tables(TypedDict):
     spam_names: list[str]
     """The keys of the names that spam has borne from many domains."""
     credits: dict[str, float]
-    """The worth of linking "home" and of being "confirmed", from 1 down to 0 if spam does, too."""
+    """The worth of each of CREDIT_KINDS, from 1 down to 0 if spam does, too."""
     endings: dict[str, float]
     """Each ending's log-odds of spam."""
     scripts: dict[str, int]
     """How much ham each writing system has."""
     letters: int
     """How much ham is not notices."""
-    is_partial: bool
-    """Whether most ham is plain text, or was counted before senders were noted."""
+    says_little: bool
+    """Whether most ham has no recorded sender, or most ham and most spam share one domain."""
 
 
 def tabulate(examples: Examples, settings: Settings) -> Tables:
@@ -125,8 +128,16 @@ def tabulate(examples: Examples, settings: Settings) -> Tables:
         credits=_credits(judged_spam),
         endings=learn_risks(ham_sites | ham_senders, spam_sites | spam_senders),
         scripts=dict(sorted(scripts.items())),
-        letters=sum("notice" not in facts for facts in ham),
-        is_partial=2 * len(ham) <= is_spam.count(False),
+        letters=len(ham) - sum(map(is_notice, ham)),
+        says_little=2 * len(ham) <= is_spam.count(False)
+        or _share_one_domain(ham_senders, spam_senders),
+    )
+
+
+def _share_one_domain(ham: Counter[str], spam: Counter[str]) -> bool:
+    """Tell whether most of both come from one domain, as all mail from a web form does."""
+    return any(
+        3 * min(ham[each] / ham.total(), spam[each] / spam.total()) > 2 for each in ham & spam
     )
 
 
@@ -141,9 +152,10 @@ def _credits(spam: Judged) -> dict[str, float]:
     Phishing must lead elsewhere and cannot be confirmed. Unwanted adverts are different.
     """
     sizes = Counter(facts["address"] for facts, _ in spam)
-    shares = {"home": 0.0, "confirmed": 0.0}
+    shares = dict.fromkeys(CREDIT_KINDS, 0.0)
     for facts, verdict in spam:
         domain, share = facts["domain"], 1 / sizes[facts["address"]] / (len(sizes) + PRIOR_SENDERS)
+        shares["discussion"] += share * ("discussion" in facts)
         if verdict in ("pass", "none") and not is_mailbox_provider(domain):
             shares["home"] += share * (
                 domain in facts.get("links", ()) and not is_disposable(domain)
@@ -161,9 +173,9 @@ def are_sound(tables: Any) -> bool:
     return (
         _all_conform([tables], Tables)
         and tables.keys() == Tables.__required_keys__
-        and tables["credits"].keys() == {"home", "confirmed"}
+        and tables["credits"].keys() == set(CREDIT_KINDS)
         and all(count > 0 for count in tables["scripts"].values())
-        and (tables["is_partial"] or bool(tables["scripts"]))
+        and (tables["says_little"] or bool(tables["scripts"]))
         and all(history["ham"] > 0 for history in tables["people"].values())
         and all(
             history["ham"] > 0 and "addresses" in history

@@ -15,6 +15,7 @@ from jpnb.counting.sender_facts import SenderFacts
 from jpnb.evidence.base import Examples, HeldOut, Tuned
 from jpnb.evidence.sender.case import Case, Clue, Directory
 from jpnb.evidence.sender.clues import clues_of
+from jpnb.evidence.sender.histories import is_notice
 from jpnb.evidence.sender.odds import has_both_sides, head_start, spam_log_odds
 from jpnb.evidence.sender.rulings import Ruling, ruling_on
 from jpnb.evidence.sender.tables import tabulate
@@ -37,7 +38,7 @@ DEVIATION = 0.2
 # The multiples of its default that a weight stays between. An inbox holds few new businesses, so
 # it cannot show that one needs less protection, or that words and suspicion may count for more.
 CREDIT_RANGE, SUSPICION_RANGE, WORDS_RANGE = (1.0, 1.4), (0.2, 1.2), (0.8, 1.0)
-# If the clues add this share of errors to the words', they mislead in this mailbox.
+# If the clues get this share of senders wrong, beyond the words' own errors, they mislead.
 MISLEADING_SHARE = 0.08
 LOWEST_THRESHOLD = 0.9
 
@@ -65,7 +66,7 @@ class Trial(NamedTuple):
 
     @property
     def is_notice(self) -> bool:
-        return self.case is not None and "notice" in self.case.facts
+        return self.case is not None and is_notice(self.case.facts)
 
     def log_odds(self, weights: Weights) -> float:
         if self.ruling:
@@ -92,8 +93,8 @@ def tune(examples: Examples, held_out: HeldOut, settings: Settings) -> Tuned:
     first_contact = try_on_first_contact(examples, held_out, folded, settings)
     trials = [trial for trial in folded if trial.is_spam or not trial.case] + first_contact + later
 
-    is_partial = any(trial.case.directory.tables["is_partial"] for trial in folded if trial.case)
-    weights = dict(WORDS_ALONE) if is_partial else fit_weights(trials)
+    says_little = any(trial.case.directory.tables["says_little"] for trial in folded if trial.case)
+    weights = dict(WORDS_ALONE) if says_little else fit_weights(trials)
     log_odds = np.array([trial.log_odds(weights) for trial in folded])
     logits = held_out.logits + np.outer(examples.is_spam, log_odds - words)
     if weights == WORDS_ALONE:
@@ -198,11 +199,17 @@ def fit_weights(trials: list[Trial]) -> dict[str, float]:
     ranges = [_range_of(kind) for kind in kinds]
     multiples = _bounded_regression(features * defaults, is_spam, sizes, ranges)
     weights = dict(zip(kinds, (multiples * defaults).round(2).tolist(), strict=True))
+    return dict(WORDS_ALONE) if _are_misleading(weighed, weights) else weights
+
+
+def _are_misleading(trials: list[Trial], weights: Weights) -> bool:
+    """Tell whether the clues cost many senders their right answer. One sender proves nothing."""
+    shares = sender_shares(trials)
     errors, words_errors = (
-        np.mean([(trial.log_odds(each) > 0) != trial.is_spam for trial in weighed])
+        shares @ [(trial.log_odds(each) > 0) != trial.is_spam for trial in trials]
         for each in (weights, WORDS_ALONE)
     )
-    return dict(WORDS_ALONE) if errors > words_errors + MISLEADING_SHARE else weights
+    return errors - words_errors > max(MISLEADING_SHARE * shares.sum(), FEWEST_TRIED)
 
 
 def _range_of(kind: str) -> tuple[float, float]:
