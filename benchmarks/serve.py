@@ -26,7 +26,7 @@ from measure import ENVIRONMENT, Command
 
 CORPORA = Path(__file__).parent.parent / "corpora"
 JPNB = [sys.executable, "-m", "jpnb"]
-TIMED_MESSAGES, CLIENTS, MESSAGES_PER_CLIENT = 100, 50, 6
+TIMED_MESSAGES, CLIENTS, MESSAGES_PER_CLIENT = 60, 50, 6
 PARTS = ("one", "many", "memory")
 
 
@@ -80,20 +80,24 @@ class Benchmark:
                 process.terminate()
 
     def one(self) -> None:
-        """Each program copies one message and adds its verdict. They take turns."""
+        """Each program copies one message and adds its verdict.
+
+        When they take turns, each finds the processor's caches cold, as on a quiet mail server.
+        """
         programs = {"spamc": self.spamc, **self.peers(), "filter": [*JPNB, "filter", self.model]}
-        paths = self.new_messages("one", TIMED_MESSAGES)
+        paths = self.new_messages("one", 2 * TIMED_MESSAGES)
+        first, second = paths[:TIMED_MESSAGES], paths[TIMED_MESSAGES:]
         with self.server():
-            rounds = [[Command(each, path).run() for each in programs.values()] for path in paths]
-        medians = dict(
-            zip(programs, map(statistics.median, zip(*rounds, strict=True)), strict=True)
-        )
+            rounds = [[Command(each, path).run() for each in programs.values()] for path in first]
+            in_a_row = [
+                [Command(each, path).run() for path in second] for each in programs.values()
+            ]
         size = statistics.mean(path.stat().st_size for path in paths)
-        print(f"One message of {size / 1000:.0f} KB, the median of {len(paths)}:")
-        for name, seconds in medians.items():
-            print(
-                f"  {name:<11}{seconds * 1000:7.1f} ms{seconds / medians['spamc']:7.1f} × spamc's"
-            )
+        for title, times in (("taking turns", zip(*rounds, strict=True)), ("in a row", in_a_row)):
+            print(f"One message of {size / 1000:.0f} KB, {title}, the median of {TIMED_MESSAGES}:")
+            medians = list(map(statistics.median, times))
+            for name, seconds in zip(programs, medians, strict=True):
+                print(f"  {name:<11}{seconds * 1000:7.1f} ms{seconds / medians[0]:7.1f} × spamc's")
 
     def many(self) -> None:
         paths = self.new_messages("many", CLIENTS * MESSAGES_PER_CLIENT)
