@@ -119,8 +119,6 @@ def test_a_copy_of_a_notice_is_spam(model, message, reason):
         notice("hikaricard.onelink.me"),
         notice("sister.example.jp"),
         notice(address="info@hikaricard.com", dmarc="pass"),
-        notice(name="ひかりカード旅行", address="info@travel.test", text=PITCH),
-        mail("講師", "u@new.test", PITCH, "docs.test", subject="Re: 設定"),
         notice(address="news@mail.hikaricard.example"),
         notice(dmarc="fail", headers="X-Forwarded-To: user@example.jp\n"),
         notice("example.co.jp", address="info@example.co.jp", dmarc="pass"),
@@ -144,6 +142,20 @@ def test_a_copy_of_a_notice_is_spam(model, message, reason):
 )
 def test_good_mail_is_not_junked(model, message):
     assert verdict(model, message) != "spam"
+
+
+def test_a_sister_company_may_bear_the_name_if_it_links_nowhere_new(model):
+    sister = {"name": "ひかりカード旅行", "address": "info@travel.test"}
+    assert "it names ひかりカード" not in says(model, notice(**sister))
+    assert "it names ひかりカード" in says(model, notice("travel.test", **sister))
+
+
+def test_a_reply_earns_credit_unless_something_is_plainly_bad(model):
+    def reply(link):
+        return mail("講師", "u@new.test", PITCH, link, subject="Re: 設定")
+
+    assert "it is a reply" in says(model, reply("docs.test"))
+    assert "it is a reply" not in says(model, reply("docs.top"))
 
 
 def test_spam_that_passes_dmarc_on_its_own_domain_is_spam(model):
