@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from email.utils import parsedate_to_datetime
@@ -18,6 +19,7 @@ YEAR_FIRST = re.compile(
     r"(?: ?(?P<before>午前|午後)? ?(?<!\d)(\d\d?)[:時](?:(\d\d?)[:分]?(?:(\d\d?)(?:\.\d+)?秒?)?)?"
     r" ?(?P<after>AM|PM)?(?: ?(?:JST|GMT\+9))?)?"
 )
+YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})\b")
 NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
@@ -31,6 +33,7 @@ def parse_date(cell: str) -> datetime | None:
     202503, 20250309                        digits alone
     2025Q1, 2025年度第1四半期               quarters
     Sun, 9 Mar 2025 14:05:00 +0900          as in mail
+    9 Mar 2025; March 9, 2025               with the month's name
     ======================================  ==========================
     """
     text = " ".join(unicodedata.normalize("NFKC", cell).upper().split())
@@ -57,7 +60,9 @@ def moment_of(text: str) -> datetime:
         return moment
     if text[:4].isdigit():
         return datetime.fromisoformat(text.replace("/", "-"))
-    return parsedate_to_datetime(text)
+    if ":" in text:
+        return parsedate_to_datetime(text)
+    return parsedate_to_datetime(re.sub("[-,]", " ", text) + " 00:00")
 
 
 def from_parts(year: str, month: str | None, day: str | None, *clock: str | None) -> datetime:
@@ -65,12 +70,25 @@ def from_parts(year: str, month: str | None, day: str | None, *clock: str | None
     return datetime(int(year), int(month or 1), int(day or 1), hour, minute, second)
 
 
+def parse_dates(cells: Collection[str]) -> dict[str, datetime | None]:
+    """Return each cell's moment. The year may come last, if only one reading fits the column."""
+    texts = {cell: unicodedata.normalize("NFKC", cell) for cell in cells}
+    if any(map(YEAR_LAST.match, texts.values())):
+        readings = [
+            {cell: parse_date(YEAR_LAST.sub(order, text, 1)) for cell, text in texts.items()}
+            for order in (r"\3-\1-\2", r"\3-\2-\1")
+        ]
+        if len(fitting := [each for each in readings if None not in each.values()]) == 1:
+            return fitting[0]
+    return {cell: parse_date(cell) for cell in cells}
+
+
 def sort_keys(cells: set[str]) -> dict[str, float | None]:
     """Return a number for each cell that puts it in order of time, or None if it is no time.
 
     A column of numbers that are not all dates, such as serial numbers, is in their own order.
     """
-    dates = {cell: parse_date(cell) for cell in cells}
+    dates = parse_dates(cells)
     numbers = {cell: unicodedata.normalize("NFKC", cell).strip() for cell in cells}
     if None in dates.values() and all(map(NUMBER.fullmatch, numbers.values())):
         return {cell: float(number) for cell, number in numbers.items()}

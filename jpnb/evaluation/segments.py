@@ -9,7 +9,7 @@ import pandas as pd
 from jpnb._utils.arrays import Ints
 from jpnb.errors import JpnbError
 from jpnb.evaluation.dataset import Dataset, folded, time_of
-from jpnb.evaluation.dates import parse_date, sort_keys
+from jpnb.evaluation.dates import parse_date, parse_dates, sort_keys
 from jpnb.evaluation.intervals import ERROR_RATE
 from jpnb.evaluation.splits import Split
 from jpnb.mail import Mail
@@ -46,7 +46,7 @@ def by_column(data: Dataset, column: str) -> Segments:
             f"No document has a value in {column!r}. Name a filled column of the table, or for "
             f"mail one of {', '.join(MAIL_FIELDS)}."
         )
-    dates = {cell: date for cell in spelt if (date := parse_date(cell))}
+    dates = {cell: date for cell, date in parse_dates(spelt.keys() - {""}).items() if date}
     has_days = any(date.day > 1 for date in dates.values())
     if len(dates) > MOST_DATES and has_days and dates.keys() >= spelt.keys() - {""}:
         spelt |= {cell: f"{date:%Y-%m}" for cell, date in dates.items()}

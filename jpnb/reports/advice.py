@@ -145,6 +145,16 @@ def comparison(result: Ranking, t: Translate) -> str:
 
 def flattery(result: EvaluationResult, t: Translate) -> Iterator[Step]:
     """Yield the reasons why new documents may do worse than the held-out ones."""
+    if len(tested := result.predictions.label.unique()) == 1:
+        yield Step(
+            t(
+                f"Every test document is “{tested[0]}”, so this says nothing of the other labels. "
+                "Test on documents of each, from the same period.",
+                f"テスト用の文書がすべて「{tested[0]}」のため、ほかのラベルの成績は分かりません。"
+                "同じ時期の各ラベルの文書でテストしてください。",
+            ),
+            is_warning=True,
+        )
     yield from seen_before(result, t)
     for column in result.giveaway_columns.itertuples():
         labels = listed(column.labels, t)

@@ -166,6 +166,7 @@ def test_a_test_label_that_training_lacks_counts_as_an_error(words):
     assert np.isfinite(result.models.log_loss.iloc[0])
     assert result.design["untrained_labels"] == [2]
     assert "test" not in set(result.suspects.part)
+    assert "Every test document is “2”" in result.advice()[1].text
 
 
 def test_a_files_labels_match_a_dataframes_numbers(words, tmp_path):
@@ -220,6 +221,28 @@ def test_sure_answers_are_the_trained_models_verdicts(words):
     assert 0 < len(right) < len(test)
     scores = result.models.iloc[0]
     assert (scores.sure_share, scores.sure_accuracy) == (len(right) / len(test), np.mean(right))
+
+
+def test_keywords_and_unlabelled_text_train_every_fold(mail):
+    train, test, others = mail[::8], mail[1::4], mail.text[2::4]
+    keywords = {"spam": ["当選", "無料"], "ham": ["会議"]}
+    options = {
+        "models": "multinomial",
+        "keywords": keywords,
+        "unlabelled": iter(others),
+        "folds": 2,
+    }
+    result = jpnb.evaluate(train, test=test, folds=2, **options)
+    model = result.recommended.fit(train.text, train.label, unlabelled=others)
+    expected = model.predict_proba(test.text).max(axis=1)
+    assert list(result.predictions.probability) == pytest.approx(expected)
+
+
+def test_models_that_share_counts_answer_as_they_do_alone(words):
+    together = jpnb.evaluate(words, analyzer=str.split, folds=2).models.log_loss
+    for name in ("bernoulli", "complement"):
+        alone = jpnb.evaluate(words, analyzer=str.split, folds=2, models=name).models.log_loss
+        assert alone[name] == together[name]
 
 
 def test_ordered_labels(random_corpus):

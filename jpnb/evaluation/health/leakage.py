@@ -96,11 +96,11 @@ def find_giveaways(data: Dataset, batch: Batch, copies: Ints) -> Giveaways:
         inside = data.codes[concordance.rows(spans)] == code
         own = Spans(spans.starts[inside], spans.ends[inside])
         if 2 * len(np.unique(concordance.rows(own))) > df:
-            # Tidying can make a common word of it, such as 製 of 製).
+            # Tidying can make a common word of it, such as 製 of 製). Digits mean any number.
             for phrase, folded in concordance.commonest(concordance.grow(own)):
                 occurrences = concordance.find(literal(folded))
                 holders = np.unique(concordance.rows(occurrences))
-                if gives_away(holders, code):
+                if not folded.isdigit() and gives_away(holders, code):
                     cuts.append(occurrences)
                     return Giveaway(phrase, folded, code, holders)
         # The term is inflected, or stands for a link's host, or its letters are in other words too.
