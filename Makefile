@@ -22,6 +22,7 @@ lint: .venv/developing
 	$(BIN)/lint-imports
 
 .venv/installed: pyproject.toml
+	@$(PYTHON) .ci/check_platform.py
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@

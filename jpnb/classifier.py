@@ -260,7 +260,7 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         -------
         self
         """
-        from jpnb.training.incremental import merge
+        from jpnb.training.merging import merge
 
         states = [other.state_ for other in others]
         with self._lock:

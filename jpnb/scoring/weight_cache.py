@@ -37,7 +37,7 @@ class WeightCache:
             places, known = locate(vocabulary.terms.ids, batch.terms.ids)
             return Lookup(vocabulary, batch.matrix.keep(known).renumber(places[known]), weights)
         lookup = look_up(batch, self.counts, self.reasons)
-        self.terms_weighed += len(lookup.terms) + TERMS_PER_BATCH
+        self.terms_weighed += TERMS_PER_BATCH
         fits = 0 < self.size * self.model.rows(self.counts) <= MOST_CACHED_WEIGHTS
         if fits and self.terms_weighed > self.size:
             vocabulary = self.counts.take(kept_places(self.reasons))

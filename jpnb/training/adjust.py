@@ -14,7 +14,8 @@ from jpnb.scoring.thresholds import check_named_labels
 from jpnb.scoring.word_lists import with_files_read
 from jpnb.settings import Settings
 from jpnb.training.cross_validation import plan_folds
-from jpnb.training.refit import refit, sample_of
+from jpnb.training.final_model import sample_of
+from jpnb.training.refit import refit
 
 # These belong to the process that uses a model, and not to the model.
 PROCESS_SETTINGS = {"workers", "client"}

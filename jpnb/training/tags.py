@@ -14,8 +14,9 @@ from jpnb.scoring.state import ModelState
 from jpnb.scoring.thresholds import NEVER, coverage_at
 from jpnb.settings import Settings
 from jpnb.training.cross_validation import split
+from jpnb.training.final_model import sample_of, with_model
 from jpnb.training.folds import FOLDS, Fold, Sample
-from jpnb.training.refit import has_changed_enough, just_tuned, sample_of, with_model
+from jpnb.training.schedule import has_changed_enough, just_tuned
 
 FEWEST_TO_TUNE, FEWEST_FOR_CUTOFF = 20, 100
 # Folds are added until they hold this many documents.

@@ -26,9 +26,9 @@ from jpnb.training.few_labels.learner import Learned, Learner
 from jpnb.training.few_labels.polarity import polarity
 from jpnb.training.few_labels.self_training import Seeds
 from jpnb.training.few_labels.vectors import Vectors
+from jpnb.training.final_model import with_model
 from jpnb.training.folds import FOLDS, Sample
 from jpnb.training.model_choice import min_df_for, suits_nbsvm
-from jpnb.training.refit import with_model
 from jpnb.training.search import tune
 from jpnb.training.verdicts import tune_verdicts
 from jpnb.vocabulary.selection import Listing, Reason, kept_places, select
