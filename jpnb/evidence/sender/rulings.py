@@ -53,8 +53,7 @@ def _swapped_links(case: Case) -> Ruling | None:
     # A reply may link to anything, and so may a stranger who shares the domain.
     has_habits = "discussion" not in case.facts and case.speaks_as_the_business
     is_steady = has_habits and "roams" not in business
-    has_home = "home" in business and business["ham"] > 1
-    always_links_home = has_habits and has_home and "strays" not in business
+    always_links_home = has_habits and "home" in business and "strays" not in business
     for domain, host in case.unexplained_links.items():
         shown = [each for each in own if case.facts.get("misleading", {}).get(each) == domain]
         if shown and has_habits:

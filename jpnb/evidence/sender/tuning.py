@@ -209,7 +209,7 @@ def _are_misleading(trials: list[Trial], weights: Weights) -> bool:
         shares @ [(trial.log_odds(each) > 0) != trial.is_spam for trial in trials]
         for each in (weights, WORDS_ALONE)
     )
-    return errors - words_errors > max(MISLEADING_SHARE * shares.sum(), FEWEST_TRIED)
+    return bool(errors - words_errors > max(MISLEADING_SHARE * shares.sum(), FEWEST_TRIED))
 
 
 def _range_of(kind: str) -> tuple[float, float]:
