@@ -100,6 +100,10 @@ class Group(ABC):
         """Tell whether tables and weights that came from a file can be used. It may also raise."""
         return True
 
+    def accepts(self, facts: Json) -> bool:
+        """Tell whether one document's facts, from a file's ledger, can be used. It may raise."""
+        return True
+
     @abstractmethod
     def findings(self, facts: Json, logits: Floats, passages: dict[str, Floats]) -> list[Finding]:
         """Return what this group says of one document.

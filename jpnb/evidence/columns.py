@@ -229,3 +229,7 @@ class Columns(Group):
             and np.isfinite([*self.all_weights, *edges]).all()
             and all((counts >= 0).all() for _, counts in self.value_counts())
         )
+
+    def accepts(self, facts: Json) -> bool:
+        is_whole = type(facts) is list and len(facts) == len(self.settings.feature_columns)
+        return is_whole and all(type(value) is str for value in facts)

@@ -18,7 +18,7 @@ from jpnb.counting.ledger import Flag
 from jpnb.counting.reservoir import NO_CUTOFF
 from jpnb.evidence import GROUP_NAMES
 from jpnb.persistence.header import SAVED_SETTINGS
-from jpnb.scoring.state import ModelState
+from jpnb.scoring.state import ModelState, active_groups
 from jpnb.settings import BUILT_IN_LISTS
 from jpnb.text.terms import NO_WORD, TOP_BIT, Terms
 from jpnb.text.words import ANY, BETWEEN_FIELDS, BETWEEN_WORDS
@@ -107,6 +107,9 @@ def document_checks(state: ModelState) -> Iterator[Any]:
     weights = ledger.weights * ~ledger.flagged(Flag.SET_ASIDE)
     yield (np.bincount(ledger.codes, weights, len(counts.labels)) == counts.documents).all()
     yield len(ledger.facts) == len(ledger) and all(type(each) is dict for each in ledger.facts)
+    for name in active_groups(state.settings):
+        if noted := [facts[name] for facts in ledger.facts if name in facts]:
+            yield all(map(state.group(name).accepts, noted))
     for batch, cutoff in filter(None, (state.sample, state.unlabelled)):
         matrix, drawn = batch.matrix, batch.fingerprints
         yield type(cutoff) is int and 0 <= cutoff <= NO_CUTOFF
