@@ -54,7 +54,7 @@ class Giveaways(NamedTuple):
         """
         matrix, ids = batch.matrix, batch.terms.ids
         cells = matrix.rows << 32 | matrix.columns
-        lost = np.zeros(len(cells))
+        lost = np.zeros(len(cells), dtype=matrix.values.dtype)
         for texts, sign in ((self.passages, 1), (self.remainders, -1)):
             found = encode(replace(analyzer, closing_words=0), texts, to_count=False)
             rows = self.rows[found.matrix.rows]
@@ -64,8 +64,8 @@ class Giveaways(NamedTuple):
                 known &= (found.terms.ids < CLOSING_BIT) | (mark == 0)
                 places, held = locate(cells, rows << 32 | columns[found.matrix.columns])
                 held &= known[found.matrix.columns]
-                lost += sign * np.bincount(places[held], found.matrix.values[held], len(cells))
-        values = matrix.values - lost.clip(0).astype(matrix.values.dtype)
+                np.add.at(lost, places[held], sign * found.matrix.values[held])
+        values = matrix.values - lost.clip(0)
         # Cutting cannot reach a term's other spellings, or one that stands for a link's host.
         is_telling = np.isin(ids, np.append(self.term_ids, self.term_ids | np.uint64(CLOSING_BIT)))
         kept = np.flatnonzero((values > 0) & ~is_telling[matrix.columns])
