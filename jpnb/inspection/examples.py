@@ -42,6 +42,15 @@ class Example(NamedTuple):
     end: int
 
 
+class Unsettled(NamedTuple):
+    """A document in which a term's spelling does not find the term."""
+
+    at: int
+    """The term's place among those that were asked for."""
+    row: int
+    hint: str
+
+
 class TokenizedCorpus:
     """Labelled texts beside their terms.
 
@@ -164,7 +173,7 @@ class TokenizedCorpus:
         entries = (postings.bounds[:-1] - bounds[:-1]).repeat(tried) + np.arange(bounds[-1])
         rows, tf = postings.columns.take(entries).tolist(), postings.values.take(entries).tolist()
         found: list[list[Example]] = [[] for _ in range(len(ids))]
-        unsettled: dict[int, tuple[int, str]] = {}
+        unsettled: list[Unsettled] = []
         for at, forms, (start, end) in zip(
             known, self.forms(columns), pairwise(bounds.tolist()), strict=True
         ):
@@ -172,10 +181,11 @@ class TokenizedCorpus:
             if phrases and phrases[at] not in forms:
                 found[at] = self.by_spelling([phrases[at]], *documents, count)
             found[at] = found[at] or self.by_spelling(forms, *documents, count)
-            if start < end and not found[at]:
-                unsettled[at] = rows[start], hint_of(forms)
+            if not found[at]:
+                unsettled += (Unsettled(at, row, hint_of(forms)) for row in documents[0][:count])
         for at, example in self.by_tokenizing(unsettled, ids):
-            found[at] = [example]
+            if self.quote(example) not in map(self.quote, found[at]):
+                found[at].append(example)
         return found
 
     def within_labels(self, postings: Matrix, labels: list[Label]) -> Matrix:
@@ -218,28 +228,26 @@ class TokenizedCorpus:
                 by_sentence.setdefault(self.quote(example), example)
         return list(by_sentence.values())[:most]
 
-    def by_tokenizing(
-        self, unsettled: dict[int, tuple[int, str]], ids: Ids
-    ) -> Iterator[tuple[int, Example]]:
+    def by_tokenizing(self, unsettled: list[Unsettled], ids: Ids) -> Iterator[tuple[int, Example]]:
         """Find each term in a document that holds it, in the sentences that have a hint of it."""
         chosen: dict[tuple[int, int], str] = {}
         room = MOST_TOKENIZED
         # Where there is no hint, the whole document is tokenized, so those come last.
-        for row, hint in sorted(unsettled.values(), key=lambda e: e[1] not in self.folded[e[0]]):
+        for _, row, hint in sorted(unsettled, key=lambda e: e.hint not in self.folded[e.row]):
             for start, text in self.sentences(row, hint):
                 room -= len(text) * ((row, start) not in chosen)
                 chosen[row, start] = text
             if room < 0:
                 break
         origins = list(chosen)
-        sought = ids.take(list(unsettled))
+        sought = ids.take([each.at for each in unsettled])
         places: dict[tuple[int, int], Example] = {}
         for joined in places_in_texts(self.analyzer, list(chosen.values())):
             for at in np.isin(joined.places.ids, sought).nonzero()[0].tolist():
                 row, offset = origins[joined.rows[at]]
                 start, end = (joined.places.spans[at] - joined.offsets[at] + offset).tolist()
                 places.setdefault((row, int(joined.places.ids[at])), Example(row, start, end))
-        for at, (row, _) in unsettled.items():
+        for at, row, _ in unsettled:
             if example := places.get((row, int(ids[at]))):
                 yield at, example
 

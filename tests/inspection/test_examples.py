@@ -47,3 +47,9 @@ def test_a_report_takes_a_corpus_and_finds_inflected_words(tmp_path):
     classifier = jpnb.Classifier(min_df=1).fit(corpus.texts, [1, 2])
     [found] = jpnb.VocabularyReport(classifier, corpus).look_up("冷え込まなかった")
     assert (found.term, found.status, found.examples) == ("冷え込む", "kept", (corpus.texts[0],))
+
+
+def test_a_number_has_several_examples():
+    corpus = tokenized(["3円", "3円", "１万円です"], ["a"] * 3)
+    [examples] = corpus.examples(Places(corpus.analyzer, "0").ids, 3)
+    assert [corpus.quote(each)[1] for each in examples] == ["3", "１万"]

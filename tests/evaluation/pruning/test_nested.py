@@ -4,7 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import jpnb
+from jpnb.evaluation.pruning.grid import Sweeper
 from jpnb.evaluation.pruning.nested import NestedSelector
+from jpnb.scoring.defaults import resolve
+from jpnb.settings import MODEL_NAMES
+from jpnb.training.folds import Fold
 from jpnb.vocabulary.selection import select
 
 choices = st.fixed_dictionaries({
@@ -31,3 +35,15 @@ def test_any_order_selects_as_from_all_the_terms(state, sequence):
         np.testing.assert_array_equal(
             found.vocabulary.terms.ids, state.counts.terms.ids[expected == 0]
         )
+
+
+@pytest.mark.parametrize("model", MODEL_NAMES)
+def test_a_nested_fold_scores_as_a_plain_one(random_corpus, model):
+    settings = jpnb.Settings(model=model, analyzer=str.split, count_once=False, characters=False)
+    sweeper = Sweeper(settings, *random_corpus(4), 3)
+    nested = sweeper.folds[0]
+    for changes in ({"min_df": 1}, {"min_df": 3}, {"min_df": 3, "max_terms": 20}):
+        each = resolve(settings.but(**changes), {})
+        (_, ours), (_, plain) = nested.score(each), Fold(sweeper.sample, nested.rows).score(each)
+        np.testing.assert_allclose(ours.evidence, plain.evidence, atol=1e-9)
+        np.testing.assert_array_equal(ours.length, plain.length)
