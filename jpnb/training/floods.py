@@ -15,7 +15,8 @@ from jpnb.training.near_duplicates import NearDuplicates
 FEWEST_COPIES, LEAST_SHARE = 30, 0.25
 # Where a label has few distinct documents, its copies are all there is to learn from.
 FEWEST_DISTINCT = 15
-COPIES_COUNTED = 10
+# Enough that the flood itself is still known for what it is.
+COPIES_COUNTED = 3
 
 
 def set_floods_aside(

@@ -131,7 +131,7 @@ def test_a_flood_of_copies_does_not_distort_the_model(serial, mail):
     assert figures(flooded, mail)[3] > 0.7 * figures(plain, mail)[3]
     assert flooded.info()["documents"] == 2600
     flooded.forget(flood if serial else [])
-    assert flooded.info()["copies_set_aside"] == (0 if serial else 1991)
+    assert flooded.info()["copies_set_aside"] == (0 if serial else 1998)
     if serial:
         assert figures(flooded, mail) == figures(plain, mail)
 
