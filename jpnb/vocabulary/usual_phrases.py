@@ -6,6 +6,7 @@ a time while that bound stays high.
 """
 
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -185,18 +186,27 @@ class UsualPhrases:
         self.extend(growing, self.rightward, links)
         self.extend(growing, self.leftward, links)
         is_cut = self.is_cut(growing, self.leftward) | self.is_cut(growing, self.rightward)
-        runs = zip(table.tolist(), starts.tolist(), (growing.ends + 1).tolist(), strict=True)
-        phrases = [[self.forms.words[each] for each in row[start:end]] for row, start, end in runs]
-        for row, words in enumerate(phrases):
-            if len(words) > 1 and ends_in_stem(words):
-                is_cut[row] = True
-                own = first[row], second[row]
-                phrases[row] = [self.forms.words[each] for each in own if each != NO_WORD]
-        names = list(map(spell_whole, phrases, tf.tolist()))
-        for row, name in enumerate(names if self.stopped else ()):
-            if mentions(name, self.stopped):
-                names[row] = self.counts.terms.spelling(places[row])
-        return Grown(names, ~is_cut)
+        # Many terms grow into one phrase, which is spelled once.
+        name_of = cache(self.name)
+        is_common = (tf >= FEWEST_TO_AGREE).tolist()
+        words, rows = table.ravel().tolist(), np.arange(len(places)) * table.shape[1]
+        spans = zip((rows + starts).tolist(), (rows + growing.ends + 1).tolist(), strict=True)
+        named = list(map(name_of, (tuple(words[start:end]) for start, end in spans), is_common))
+        for row, (name, breaks_off) in enumerate(named):
+            if breaks_off or mentions(name, self.stopped):
+                is_cut[row] |= breaks_off
+                own = tuple(each for each in (first.item(row), second.item(row)) if each != NO_WORD)
+                named[row] = name_of(own, is_common[row])
+        return Grown([name for name, _ in named], ~is_cut)
+
+    def name(self, numbers: tuple[int, ...], is_common: bool) -> tuple[str, bool]:
+        """Spell a phrase with any stem finished, and tell whether several words ended in one."""
+        words = [self.forms.words[each] for each in numbers]
+        # A model spells a common verb as a stem only if nobody finishes it, as with 引き続き.
+        is_adverb = len(words) == 1 and is_common and words[0].surface.endswith(FREE_STEMS)
+        if is_adverb or not ends_in_stem(words):
+            return spell(words), False
+        return spell([*words[:-1], dictionary_form(words[-1])]), len(words) > 1
 
     def without_fillers(self, places: Ints) -> tuple[Ints, Ints]:
         """Return each term's first and second word, less a particle or a mark beside a word."""
@@ -247,12 +257,3 @@ def ends_in_stem(words: list[Word]) -> bool:
     """Tell whether a phrase breaks off, as ありがとう|ござい does but お|勧め does not."""
     is_honorific = len(words) > 1 and words[-2].pos == "接頭辞" and words[-2].lemma == "御"
     return not is_honorific and dictionary_form(words[-1]) != words[-1]
-
-
-def spell_whole(words: list[Word], tf: float) -> str:
-    """Spell a phrase, and finish a stem at its end."""
-    # A model spells a common verb as a stem only if nobody finishes it. Then it is like 引き続き.
-    is_adverb = len(words) == 1 and tf >= FEWEST_TO_AGREE and words[0].surface.endswith(FREE_STEMS)
-    if is_adverb or not ends_in_stem(words):
-        return spell(words)
-    return spell([*words[:-1], dictionary_form(words[-1])])

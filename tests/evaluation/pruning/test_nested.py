@@ -40,7 +40,7 @@ def test_any_order_selects_as_from_all_the_terms(state, sequence):
 @pytest.mark.parametrize("model", MODEL_NAMES)
 def test_a_nested_fold_scores_as_a_plain_one(random_corpus, model):
     settings = jpnb.Settings(model=model, analyzer=str.split, count_once=False, characters=False)
-    sweeper = Sweeper(settings, *random_corpus(4), 3)
+    sweeper = Sweeper(settings, *random_corpus(4, sizes=(40, 30)), 3)
     nested = sweeper.folds[0]
     for changes in ({"min_df": 1}, {"min_df": 3}, {"min_df": 3, "max_terms": 20}):
         each = resolve(settings.but(**changes), {})
