@@ -184,14 +184,16 @@ def flattery(result: EvaluationResult, t: Translate) -> Iterator[Step]:
 def seen_before(result: Ranking, t: Translate) -> Iterator[Step]:
     """Yield a warning if test documents were trained on, or have labels that never were."""
     seen, held_out = result.health["test_copies"], result.design["held_out"]
-    if seen >= WORTH_A_STEP * held_out:
+    unseen, name = result.health["without_test_copies"], result.models.columns[0]
+    is_flattered = not unseen or unseen[name] <= result.models[name].iloc[0] - WORTH_A_STEP
+    if seen >= WORTH_A_STEP * held_out and (is_flattered or result.design["saved_models"]):
         text = t(
             f"{seen:,} of the {held_out:,} test documents were already seen in training, which "
-            "flatters the score. ",
+            "can flatter the score. ",
             f"テスト用 {held_out:,} 件のうち {seen:,} 件は学習済みのため、成績が良く見えています。",
         )
-        if unseen := result.health["without_test_copies"]:
-            score = in_100(unseen[result.models.columns[0]])
+        if unseen:
+            score = in_100(unseen[name])
             text += t(
                 f"On the others it is {score} of 100.", f"それ以外では 100 点中 {score} です。"
             )
