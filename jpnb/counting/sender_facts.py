@@ -2,7 +2,8 @@
 
 import re
 import zlib
-from typing import TypedDict
+from itertools import chain
+from typing import Any, TypedDict, get_origin
 
 from jpnb.mail import Mail
 from jpnb.mail.senders.authentication import reports_of, shows_forwarding, verdicts
@@ -83,6 +84,21 @@ class SenderFacts(TypedDict, total=False):
     """The Date header. It is parsed only for tuning, to spare the filter the import."""
 
 
+_TYPES = {key: get_origin(kind) or kind for key, kind in SenderFacts.__annotations__.items()}
+
+
+def are_sender_facts(facts: Any) -> bool:
+    """Tell whether a value from a model file has the keys and the types of `SenderFacts`."""
+    if type(facts) is not dict or any(type(facts[key]) is not _TYPES.get(key) for key in facts):
+        return False
+    verdicts = facts.get("verdicts", [["", ""]])
+    if not verdicts or any(type(pair) is not list or len(pair) != 2 for pair in verdicts):
+        return False
+    maps = (facts.get(key, {}).values() for key in ("links", "misleading"))
+    texts = chain(facts.get("tags", ()), *verdicts, *maps)
+    return set(map(type, texts)) <= {str} and ("address" in facts) == ("domain" in facts)
+
+
 def sender_facts(mail: Mail, text: str) -> SenderFacts:
     """Return all that `jpnb.evidence.sender` needs to know of a message and its counted text."""
     address, domain = address_and_domain(mail)
@@ -123,7 +139,7 @@ def seems_forged(mail: Mail) -> bool:
 def address_and_domain(mail: Mail) -> tuple[str, str]:
     address = mail.sender_address[-LONGEST_ADDRESS:].lower().rstrip(".")
     _, at, host = address.rpartition("@")
-    return (address, registered_domain(host)) if at else ("", "")
+    return (address, registered_domain(host)) if at and host else ("", "")
 
 
 def linked_domains(mail: Mail) -> dict[str, str]:

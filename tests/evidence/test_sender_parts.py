@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import jpnb
 from jpnb.counting.context import facts_of, windows_of
-from jpnb.counting.sender_facts import script_of
+from jpnb.counting.sender_facts import are_sender_facts, script_of
 from jpnb.evidence.base import Examples
 from jpnb.evidence.sender import Sender
 from jpnb.evidence.sender.endings import learn_risks, looks_random, prior_risk
@@ -155,6 +155,22 @@ def test_damaged_tables_are_noticed(key, value):
     assert not are_sound(tables | {key: value})
 
 
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        None,
+        {"domain": "a.jp"},
+        {"name": 1},
+        {"links": {"a.jp": 1}},
+        {"verdicts": [["mx"]]},
+        {"verdicts": []},
+        {"x": 1},
+    ],
+)
+def test_damaged_facts_are_noticed(damaged):
+    assert not are_sender_facts(damaged)
+
+
 PIECES = [
     "https://",
     "info@",
@@ -179,5 +195,6 @@ def test_any_mail_gives_sound_tables_and_finite_findings(ham, spam, message, wor
     assert tables == tables_of(ham[::-1], spam[::-1])
     group = Sender(jpnb.Settings(), ("ham", "spam"), IS_SPAM, tables, None, np.zeros((2, 1)))
     assert group.is_sound()
+    assert group.accepts(message)
     findings = group.findings(message, np.array([0, words]), {})
     assert all(each.logits[0] == 0 and np.isfinite(each.logits[1]) for each in findings)

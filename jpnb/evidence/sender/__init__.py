@@ -8,7 +8,7 @@ the words' say is bounded, and clues about the sender and the links are weighed 
 from functools import cached_property
 
 from jpnb._utils.arrays import Floats
-from jpnb.counting.sender_facts import SenderFacts
+from jpnb.counting.sender_facts import SenderFacts, are_sender_facts
 from jpnb.evidence.base import Examples, Finding, Group, HeldOut, Json, Tuned
 from jpnb.evidence.sender.case import Case, Directory
 from jpnb.evidence.sender.clues import clues_of
@@ -47,6 +47,9 @@ class Sender(Group):
     @cached_property
     def directory(self) -> Directory:
         return Directory(self.tables, self.settings.trusted_servers)
+
+    def accepts(self, facts: Json) -> bool:
+        return are_sender_facts(facts)
 
     def is_sound(self) -> bool:
         weights = self.weights or DEFAULT_WEIGHTS
