@@ -232,7 +232,7 @@ def test_keywords_and_unlabelled_text_train_every_fold(mail):
         "unlabelled": iter(others),
         "folds": 2,
     }
-    result = jpnb.evaluate(train, test=test, folds=2, **options)
+    result = jpnb.evaluate(train, test=test, **options)
     model = result.recommended.fit(train.text, train.label, unlabelled=others)
     expected = model.predict_proba(test.text).max(axis=1)
     assert list(result.predictions.probability) == pytest.approx(expected)
