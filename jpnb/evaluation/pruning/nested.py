@@ -1,13 +1,11 @@
 """Scoring folds under many vocabularies. Each is selected from a larger one, not from all terms."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from jpnb._utils.arrays import Ints, sum_ranges
+from jpnb._utils.arrays import Ints
 from jpnb.counting.counts import Counts
-from jpnb.models import class_for
-from jpnb.models.base import Model, Totals
 from jpnb.models.lookup import Lookup
 from jpnb.settings import Settings
 from jpnb.training.folds import Fold, Sample
@@ -86,30 +84,3 @@ class NestedFold(Fold):
                 key: (reasons, vocabulary, Lookup(terms, self.held_out.matrix.keep(is_kept)))
             }
         return self.views[key]
-
-    def score(self, settings: Settings) -> tuple[Model, Totals]:
-        kind = class_for(settings)
-        if kind.needs_documents or kind.entries is not Model.entries:
-            return super().score(settings)
-        _, vocabulary, lookup = self.view(settings)
-        model = kind.fit(settings, vocabulary)
-        return model, linear_totals(model, lookup)
-
-
-def linear_totals(model: Model, lookup: Lookup) -> Totals:
-    """Return `model.totals` as a sparse product, which a filter cannot afford to import."""
-    from scipy.sparse import csr_array
-
-    def as_sparse(block: Lookup) -> Any:
-        documents = block.documents
-        values = documents.values if model.repeats else np.ones(len(documents.values))
-        return csr_array(
-            (values, documents.columns, documents.bounds), (len(documents), len(block.terms)), float
-        )
-
-    products = (
-        as_sparse(each) @ model.final_weights(each.terms).T for each in model.blocks(lookup)
-    )
-    documents = lookup.documents
-    length = sum_ranges(documents.values, documents.bounds) if model.repeats else documents.sizes
-    return Totals(sum(products, next(products)).T, length.astype(float))
