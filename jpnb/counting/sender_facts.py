@@ -84,7 +84,9 @@ class SenderFacts(TypedDict, total=False):
     """The Date header. It is parsed only for tuning, to spare the filter the import."""
 
 
-_TYPES = {key: get_origin(kind) or kind for key, kind in SenderFacts.__annotations__.items()}
+_TYPES: dict[str, Any] = {
+    key: get_origin(kind) or kind for key, kind in SenderFacts.__annotations__.items()
+}
 
 
 def are_sender_facts(facts: Any) -> bool:
