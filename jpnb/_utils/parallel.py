@@ -1,7 +1,6 @@
 """Running one function over a stream of jobs: here, in worker processes, or on a Dask cluster."""
 
 import os
-import signal
 import sys
 import threading
 from collections import deque
@@ -25,10 +24,23 @@ JOBS_TO_FORK, JOBS_TO_SPAWN = 2, 12
 JOBS_AHEAD_PER_WORKER = 3
 
 
+worker_function: Callable[[Any], Any]
+"""In a worker process, what it does with each job."""
+
+
 def map_in_order(
-    work: Callable[[Job], Result], jobs: Iterable[Job], workers: int | None, client: Any = None
+    work: Callable[[Job], Result],
+    jobs: Iterable[Job],
+    workers: int | None,
+    client: Any = None,
+    *,
+    are_long: bool = False,
 ) -> Iterator[Result]:
-    """Like `map`. Only a few jobs are under way at once, so memory does not grow with the input."""
+    """Like `map`. Only a few jobs are under way at once, so memory does not grow with the input.
+
+    A worker process gets `work` only once, so bind to it whatever the jobs share. If the jobs
+    `are_long`, even two of them repay the start of a new Python.
+    """
     jobs = iter(jobs)
     first = list(islice(jobs, JOBS_TO_FORK))
     if client is None and len(first) < JOBS_TO_FORK:
@@ -36,7 +48,7 @@ def map_in_order(
     reuse_freed_memory()
     workers = workers or min(usable_cores(), MOST_WORKERS)
     if client is None:
-        needed = JOBS_TO_FORK if can_fork() else JOBS_TO_SPAWN
+        needed = JOBS_TO_FORK if are_long or can_fork() else JOBS_TO_SPAWN
         first += islice(jobs, needed - len(first))
         if workers == 1 or len(first) < needed or not may_have_children():
             return map(work, chain(first, jobs))
@@ -49,10 +61,10 @@ def map_with_executor(
     work: Callable[[Job], Result], jobs: Iterator[Job], workers: int, client: Any
 ) -> Iterator[Result]:
     running: deque[Future[Result]] = deque()
-    with open_executor(workers, client) as executor:
+    with open_executor(work, workers, client) as executor:
         try:
             for job in jobs:
-                running.append(executor.submit(work, job))
+                running.append(executor.submit(do_job if client is None else work, job))
                 if len(running) >= workers * JOBS_AHEAD_PER_WORKER:
                     yield running.popleft().result()
             while running:
@@ -63,24 +75,23 @@ def map_with_executor(
 
 
 @contextmanager
-def open_executor(workers: int, client: Any) -> Iterator["Executor"]:
+def open_executor(work: Callable[[Job], Result], workers: int, client: Any) -> Iterator["Executor"]:
     from concurrent.futures import BrokenExecutor
 
     executor: Executor
+    given = work, os.getpid()
     if client is not None:
         executor = client.get_executor(pure=False)
     elif can_fork():
         from concurrent.futures import ProcessPoolExecutor
         from multiprocessing import get_context
 
-        executor = ProcessPoolExecutor(workers, get_context("fork"), start_worker, (os.getpid(),))
+        executor = ProcessPoolExecutor(workers, get_context("fork"), take_work, given)
     else:
         # Unlike the standard library's, these workers do not run the user's script again.
         import loky
 
-        executor = loky.ProcessPoolExecutor(
-            workers, initializer=start_worker, initargs=(os.getpid(),)
-        )
+        executor = loky.ProcessPoolExecutor(workers, initializer=take_work, initargs=given)
     try:
         with executor:
             yield executor
@@ -116,8 +127,20 @@ def reuse_freed_memory() -> None:
     bytes(30_000_000)
 
 
+def take_work(work: Callable[[Job], Result], parent: int) -> None:
+    global worker_function
+    worker_function = work
+    start_worker(parent)
+
+
+def do_job(job: Any) -> Any:
+    return worker_function(job)
+
+
 def start_worker(parent: int) -> None:
     """Leave Ctrl-C to the parent, which stops its workers in order, and never outlive it."""
+    import signal
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     reuse_freed_memory()
     if os.name == "posix":

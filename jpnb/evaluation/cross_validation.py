@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice, product
 from time import perf_counter
 from typing import NamedTuple, TypeVar
@@ -162,4 +163,10 @@ def run_jobs(
         for settings, batch, _ in firsts
     )
     workers = 1 if stays_here or not jobs else firsts[0].settings.workers
-    return list(map_in_order(work, jobs, workers))
+    # The jobs share their batches, which a worker gets only once if they are bound to its work.
+    by_number = partial(run_nth, work, jobs)
+    return list(map_in_order(by_number, range(len(jobs)), workers, are_long=True))
+
+
+def run_nth(work: Callable[[Job], Result], jobs: Sequence[Job], number: int) -> Result:
+    return work(jobs[number])

@@ -12,10 +12,10 @@ from jpnb._utils.parallel import map_in_order
 
 # No `__main__` guard, on purpose.
 SCRIPT = """
-import multiprocessing, sys, threading, jpnb, jpnb.encode_stream
+import multiprocessing, sys, threading, jpnb, jpnb.counting.pipeline
 print("started")
 way, corpus, model = sys.argv[1:]
-jpnb.feed.BATCH_CHARACTERS = 1500
+jpnb.counting.pipeline.BATCH_CHARACTERS = 1500
 corpus = jpnb.read_corpus(corpus)
 classifier = jpnb.Classifier(workers=1 if way == "alone" else 3)
 train = lambda: classifier.fit(corpus.texts, corpus.labels).save(model)
@@ -64,6 +64,13 @@ def test_jobs_run_elsewhere_in_order_and_only_a_few_ahead():
     assert [next(results) for _ in range(3)] == [str(first + step) for step in (1, 2, 3)]
     assert next(jobs) < first + 20
     results.close()
+
+
+def test_forked_workers_get_their_function_without_pickling_it(monkeypatch):
+    monkeypatch.setattr("jpnb._utils.parallel.can_fork", lambda: True)
+    results = list(map_in_order(lambda job: (job, os.getpid()), range(4), workers=2))
+    assert [job for job, _ in results] == [0, 1, 2, 3]
+    assert os.getpid() not in {process for _, process in results}
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
