@@ -39,6 +39,16 @@ def group(keys: Ints) -> tuple[Ints, Ints]:
     return order, run_starts(ordered)
 
 
+def factorize(keys: Ids) -> tuple[Ids, Ints]:
+    """Return the distinct `keys` in order, and the place of each key among them."""
+    if len(keys) < FEW_KEYS:
+        ordered = np.sort(keys)
+        distinct = ordered.take(run_starts(ordered))
+        return distinct, distinct.searchsorted(keys)
+    order, starts = group(keys)
+    return keys.take(order.take(starts)), group_numbers(order, starts)
+
+
 def run_starts(ordered: Ints) -> Ints:
     """Where each run of equal values starts."""
     changes = np.empty(len(ordered), dtype=bool)
@@ -161,7 +171,11 @@ class Matrix:
         """Drop the other columns, and number these from zero."""
         if columns.all():
             return self
-        numbers, parts = np.where(columns, columns.cumsum(dtype=np.int32) - 1, -1), []
+        return self.move(np.where(columns, columns.cumsum(dtype=np.int32) - 1, -1))
+
+    def move(self, numbers: Ints) -> Self:
+        """Move column c to `numbers[c]`, or drop it if that is negative."""
+        parts = []
         for part in self.slices(ENTRIES_IN_CACHE):
             renumbered = numbers.take(part.columns)
             places = (renumbered >= 0).nonzero()[0]

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from jpnb._utils.arrays import Ids, Ints, Matrix, bounds_of, group, group_numbers
+from jpnb._utils.arrays import Ids, Ints, Matrix, bounds_of, factorize
 from jpnb.counting.context import Facts, facts_of, identity_of, passages_of
 from jpnb.errors import LimitError
 from jpnb.text.analyzer import Analyzer, Occurrences, Stream
@@ -97,7 +97,7 @@ class Batch:
     @classmethod
     def of_passages(cls, passages: list[tuple[Ids, Ints]]) -> Self:
         ids, values = map(np.concatenate, zip(*passages, strict=True))
-        distinct, columns = np.unique(ids, return_inverse=True)
+        distinct, columns = factorize(ids)
         bounds = bounds_of(np.array([len(each) for each, _ in passages]))
         return cls(Terms.unnamed(distinct), Matrix(bounds, columns, values), ids[:0])
 
@@ -144,8 +144,7 @@ def find_terms(analyzer: Analyzer, texts: list[str], *, spelled: bool) -> tuple[
     """Return the terms of texts that are cleaned up, and how often each text has each."""
     stream = analyzer.stream_prepared(texts)
     found = analyzer.occurrences(stream)
-    order, starts = group(found.ids)
-    ids, columns = found.ids.take(order.take(starts)), group_numbers(order, starts)
+    ids, columns = factorize(found.ids)
     terms = spell_terms(ids, columns, found, stream) if spelled else Terms.unnamed(ids)
     return terms, Matrix.tally(found.rows, columns, len(texts))
 

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
 from jpnb._utils.arrays import Floats, Ints, locate
 from jpnb.counting.batch import Batch
 from jpnb.counting.counts import Counts
@@ -35,7 +37,7 @@ class WeightCache:
         if self.whole is not None:
             vocabulary, weights = self.whole
             places, known = locate(vocabulary.terms.ids, batch.terms.ids)
-            return Lookup(vocabulary, batch.matrix.keep(known).renumber(places[known]), weights)
+            return Lookup(vocabulary, batch.matrix.move(np.where(known, places, -1)), weights)
         lookup = look_up(batch, self.counts, self.reasons)
         self.terms_weighed += TERMS_PER_BATCH
         fits = 0 < self.size * self.model.rows(self.counts) <= MOST_CACHED_WEIGHTS
