@@ -10,6 +10,8 @@ import re
 from functools import lru_cache
 from itertools import islice
 
+from jpnb._utils.patterns import lazy_pattern
+
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -27,13 +29,13 @@ _ALIASES = {
     "us-ascii": "",
     "iso-2022-jp": "",
 }
-_LABEL = re.compile(r"[a-z0-9_-]{1,40}")
+_LABEL = lazy_pattern(r"[a-z0-9_-]{1,40}")
 _JIS_ESCAPES = (b"\x1b$B", b"\x1b$@", b"\x1b(I", b"\x1b(J", b"\x1b$(")
-_JIS_SHIFT = re.compile(rb"(\x1b(?:\$\(?[@-Z]|\([BHIJ]|&@)|\x0e|\x0f)")
+_JIS_SHIFT = lazy_pattern(rb"(\x1b(?:\$\(?[@-Z]|\([BHIJ]|&@)|\x0e|\x0f)")
 # With the high bit set, JIS kanji are EUC-JP and JIS kana are Shift_JIS. 0xFF is invalid in both.
 _SET_HIGH_BIT = bytes(range(0x21)) + bytes(range(0xA1, 0xFF)) + b"\xff" * 0x81
 # Without "<", no <meta charset> in the data can steer the detector.
-_NON_ASCII_RUN = re.compile(rb"[\x80-\xff][^\n<]{0,2000}")
+_NON_ASCII_RUN = lazy_pattern(rb"[\x80-\xff][^\n<]{0,2000}")
 _JAPANESE_IN_UTF8 = re.compile(rb"[\xe3-\xe9\xef][\x80-\xbf]{2}")
 # One katakana alone proves nothing: Shift_JIS's half-width middle dot reads as one in EUC-JP.
 _KANA = "[ぁ-ん]+|[ァ-ヶー]{2,}"

@@ -1,11 +1,11 @@
 """Choose the parts of a message that a mail program would show, and gather their text."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from jpnb import limits
 from jpnb._utils.charsets import decode
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.errors import LimitError
 from jpnb.mail.headers import header_text, sender
 from jpnb.mail.message import Anchor, Mail
@@ -13,8 +13,8 @@ from jpnb.mail.mime import MESSAGE_TYPES, Part, parse
 
 # Data for programs, which would bring dates and routes into the text.
 _NOT_PROSE = (b"text/calendar", b"text/css", b"text/rfc822-headers", b"text/vcard", b"text/x-vcard")
-_META_CHARSET = re.compile(rb"""(?i)<meta\s[^<>]{0,200}?charset\s*+=[\s"']*+([\w-]++)""")
-_HTML_OPENING = re.compile(r"(?i)\s*+<(?:!doctype html|html|head|body)\b")
+_META_CHARSET = lazy_pattern(rb"""(?i)<meta\s[^<>]{0,200}?charset\s*+=[\s"']*+([\w-]++)""")
+_HTML_OPENING = lazy_pattern(r"(?i)\s*+<(?:!doctype html|html|head|body)\b")
 # A message may have passed more than one filter.
 _NESTED_WRAPPERS = 3
 # RFC 5965. Every other kind of report is a bounce or a receipt.

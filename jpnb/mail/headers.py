@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from jpnb._utils.charsets import decode
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.mail.transfer_encoding import decode_base64
 
 # Mailers leave "?" unencoded in JIS text, and a header cut short loses the closing "?=".
-_ENCODED_WORD = re.compile(
+_ENCODED_WORD = lazy_pattern(
     rb"=\?([^?\s]*+)\?([BbQq])\?((?:[^?=]++|\?(?!=(?!1B))|=(?!\?[\w-]++\?[BbQq]\?))*+)(?:\?=)?"
 )
 # Raw JIS text holds bytes that look like quotes, semicolons and angle brackets.
 _JIS_RUN = rb"\x1b\$[B@][^\x1b]*+"
-_PARAMETER = re.compile(
+_PARAMETER = lazy_pattern(
     rb"""[;\s]([\w*-]++)\s*+=\s*+(?:"((?:%s|\\"(?!\s*+(?:;|\Z))|[^"])*+)"?"""
     rb"|((?:%s|[^;\s]|\s++(?![\w*-]++=))*+))" % (_JIS_RUN, _JIS_RUN)
 )
-_SECTION = re.compile(rb"\*(\d{0,9})(\*?)")
+_SECTION = lazy_pattern(rb"\*(\d{0,9})(\*?)")
 
 
 def header_text(value: bytes, charset: str | None = None) -> str:

@@ -3,35 +3,37 @@
 import re
 from collections.abc import Iterator
 
+from jpnb._utils.patterns import lazy_pattern
+
 # Lines longer than this are prose. It also bounds the work of every pattern here.
 _LONGEST_MARKER = 300
 _HEADER_BLOCK_LINES = 12
 
 # Not a face such as >_<, nor a pointer such as >>1.
-_QUOTE = re.compile(r" {0,3}[>＞](?![_＿.]?[<＜]|[>＞]\d)")
-_QUOTE_AFTER_ATTRIBUTION = re.compile(r"\s{0,3}[>＞|]")
-_SEPARATOR = re.compile(
+_QUOTE = lazy_pattern(r" {0,3}[>＞](?![_＿.]?[<＜]|[>＞]\d)")
+_QUOTE_AFTER_ATTRIBUTION = lazy_pattern(r"\s{0,3}[>＞|]")
+_SEPARATOR = lazy_pattern(
     r"(?i)[-_=─―ー]{2,}\s*(?:以下、?)?(?:(?:original|forwarded|reply)(?: message| mail)?"
     r"|forwarded by .*|(?:元の?|転送|転送された|引用|返信元の?|オリジナル ?)"
     r"(?:メッセージ|メール))"
     r"\s*[-_=─―ー]{2,}|(?:begin forwarded message|転送されたメッセージ|転送メッセージ)\s*[:：]"
 )
-_RULE = re.compile(r"[-_]{8,}")
-_HEADER = re.compile(
+_RULE = lazy_pattern(r"[-_]{8,}")
+_HEADER = lazy_pattern(
     r"(?i)\*?(?:(?P<sender>from|差出人|送信者|送信元)"
     r"|(?P<sent>sent|送信日時|送信済み)|(?P<date>date|日時|日付)"
     r"|(?P<subject>subject|件名)|(?P<recipient>to|cc|reply-to|宛先|返信先))\s?[:：]\*?\s*"
 )
 _DATE = r"(?:\d{4} ?[年/.-] ?\d\d? ?[月/.-] ?\d|(?:令和|[RH]) ?\d\d?[年/]\d)"
 # These say who wrote and when, so they open a history even with no quote marks below.
-_DATED_ATTRIBUTION = re.compile(
+_DATED_ATTRIBUTION = lazy_pattern(
     rf"On .*\d.* wrote ?[:：]|{_DATE}.*\d:\d\d.*"
     r"(?:@.*|のメール|のメッセージ|書きました|wrote) ?[:：]"
 )
-_ATTRIBUTION = re.compile(
+_ATTRIBUTION = lazy_pattern(
     rf".*(?:\bwrote|\bwrites|書きました|のメール|のメッセージ|@\S*>) ?[:：。]|{_DATE}.*[:：]"
 )
-_ATTRIBUTION_OPENING = re.compile(rf"On |{_DATE}")
+_ATTRIBUTION_OPENING = lazy_pattern(rf"On |{_DATE}")
 
 
 def part_history(lines: list[str], is_reply: bool, is_mail: bool) -> tuple[list[str], list[str]]:

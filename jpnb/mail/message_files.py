@@ -1,16 +1,16 @@
 """Files that hold one message in another form than its plain bytes."""
 
 import codecs
-import re
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.errors import JpnbError
 
 OLE_MARK = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 # Apple Mail writes the message's size, the message, and then a property list.
-_EMLX_SIZE = re.compile(rb"(\d{1,12}) *\r?\n(?=[!-9;-~]+:|From )")
-_EMLX_FLAGS = re.compile(rb"<key>flags</key>\s*<integer>(\d{1,20})</integer>")
+_EMLX_SIZE = lazy_pattern(rb"(\d{1,12}) *\r?\n(?=[!-9;-~]+:|From )")
+_EMLX_FLAGS = lazy_pattern(rb"<key>flags</key>\s*<integer>(\d{1,20})</integer>")
 _EMLX_DELETED = 0x2
-_COMPRESSED = re.compile(rb"\x1f\x8b\x08|BZh[1-9]1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd|PK\x03\x04")
+_COMPRESSED = lazy_pattern(rb"\x1f\x8b\x08|BZh[1-9]1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd|PK\x03\x04")
 
 
 def message_in(data: bytes) -> bytes:

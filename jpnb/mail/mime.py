@@ -5,13 +5,13 @@ header's parameters. This one searches the bytes, reads only the headers that ma
 copy an attachment.
 """
 
-import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import islice
 
 from jpnb import limits
 from jpnb._utils.charsets import decode
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.errors import LimitError
 from jpnb.mail.headers import parameter_text, parameters
 from jpnb.mail.stamp import unstamp
@@ -19,9 +19,9 @@ from jpnb.mail.transfer_encoding import decode_body
 
 MESSAGE_TYPES = (b"message/rfc822", b"message/global")
 _NAMES = rb"(?i:(subject|from|content-(?:type|disposition|transfer-encoding)))[ \t]*+:"
-_WANTED_HEADER = re.compile(rb"\n%s(.*+(?:\n[ \t].*+)*+)" % _NAMES)
+_WANTED_HEADER = lazy_pattern(rb"\n%s(.*+(?:\n[ \t].*+)*+)" % _NAMES)
 # They tell who sent a message, to whom, when and by what route.
-_ROUTE_HEADER = re.compile(
+_ROUTE_HEADER = lazy_pattern(
     rb"\n((?i:(?:arc-|x-original-)?authentication-results(?:-original)?|received(?:-spf)?"
     rb"|return-path|reply-to|sender|to|cc|delivered-to|date|message-id|in-reply-to|references"
     rb"|precedence|auto-submitted|dkim-signature|arc-seal|mailing-list|x-beenthere|x-mailer"
@@ -30,13 +30,13 @@ _ROUTE_HEADER = re.compile(
 # Far above any honest message. They bound the work of all who read these headers.
 _ROUTE_HEADERS = 500
 _ROUTE_HEADER_BYTES = 8000
-_HEADERS_END = re.compile(rb"\n(?:\n|--)")
+_HEADERS_END = lazy_pattern(rb"\n(?:\n|--)")
 # A line that starts with a URL is text.
-_HEADER_LINES = re.compile(rb"(?:\n(?:[!-9;-~]++[ \t]*+:(?!//)|>?From ).*+(?:\n[ \t].*+)*+)*+")
-_LEADING_BLANK_LINES = re.compile(rb"\A\s+(?=(?i:from|received|return-path|subject|date|to):)")
-_MEDIA_TYPE = re.compile(rb"\W*+([\w.+-]++)\s*+/\s*+([\w.+-]++)")
-_DELIMITER_END = re.compile(rb"(--)?[ \t]*+(?=\n|\Z)")
-_LIKELY_DELIMITER = re.compile(rb"\n--(\S.{0,200})\n(?i:content-)")
+_HEADER_LINES = lazy_pattern(rb"(?:\n(?:[!-9;-~]++[ \t]*+:(?!//)|>?From ).*+(?:\n[ \t].*+)*+)*+")
+_LEADING_BLANK_LINES = lazy_pattern(rb"\A\s+(?=(?i:from|received|return-path|subject|date|to):)")
+_MEDIA_TYPE = lazy_pattern(rb"\W*+([\w.+-]++)\s*+/\s*+([\w.+-]++)")
+_DELIMITER_END = lazy_pattern(rb"(--)?[ \t]*+(?=\n|\Z)")
+_LIKELY_DELIMITER = lazy_pattern(rb"\n--(\S.{0,200})\n(?i:content-)")
 # Each encoded message inside another is one more copy in memory.
 _ENCODED_MESSAGE_DEPTH = 5
 

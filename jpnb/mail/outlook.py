@@ -9,6 +9,7 @@ from typing import Any
 
 from jpnb import limits
 from jpnb._utils.charsets import decode
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.errors import JpnbError, LimitError
 from jpnb.mail.mime import check_depth
 
@@ -30,7 +31,7 @@ MESSAGE_CODE_PAGE = 0x3FFD
 _CHARSETS = {932: "shift_jis", 936: "gbk", 1252: "windows-1252", 51932: "euc-jp", 65001: "utf-8"}
 _FILETIME_EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
 # The original's MIME structure is gone, and Outlook's own subject is the one that it shows.
-_STALE_HEADER = re.compile(r"(?im)^(?:content-[\w-]+|subject)[ \t]*:.*\n(?:[ \t].*\n)*")
+_STALE_HEADER = lazy_pattern(r"(?im)^(?:content-[\w-]+|subject)[ \t]*:.*\n(?:[ \t].*\n)*")
 
 
 def msg_to_mime(data: bytes) -> bytes:

@@ -3,6 +3,10 @@
 import re
 from typing import NamedTuple
 
+from jpnb._utils.patterns import lazy_pattern
+from jpnb.mail.history import part_history, without_quoting
+from jpnb.mail.signatures import footer_start
+
 _NESTED_FORWARDS = 5
 # What people write above a forward. It says nothing of the subject.
 _COURTESY = (
@@ -16,12 +20,12 @@ _LONGEST_COURTESY = 200
 _FORWARDING = r"(?i)(?:転送|共有)(?:いた|致)?します|\bfyi\b|\bforwarding\b|^fwd?:"
 _FORWARDER_CHARACTERS = 40
 # Quick looks. They spare most texts the search line by line, and the compiling of its patterns.
-_MAY_OPEN_HISTORY = re.compile(
+_MAY_OPEN_HISTORY = lazy_pattern(
     r"\n\s{0,3}+(?:[>＞]|[-_=─―ー]{2,}+ ?[OoFfRr元転引返オ以]|\*?(?:From|差出人|送信[者元]) ?[:：]"
     r"|(?:On |Begin f|転送|[12]\d{3}|令和|[RH]\d).{0,300}+"
     r"(?:(?<=[:：])|(?<=[:：]\s)|\n.{0,300}[:：]))"
 )
-_MAY_END_MAIL = re.compile(
+_MAY_END_MAIL = lazy_pattern(
     r"@|〒|-\d{4}|TEL|Tel|ＴＥＬ|電話|\n--|会社|商事|部\n|禁[じ止]|機密|秘密|誤|心当|無断|から送信"
     r"|Outlook|Sent from|onfidential|CONFIDENTIAL|intended|Phone|担当|://"
 )
@@ -50,9 +54,6 @@ def split_quotes(
     has_marker = may_have_history(text)
     if not (has_marker or _MAY_END_MAIL.search(text[-_FOOTER_CHARACTERS:])):
         return Split(text, "")
-    from jpnb.mail.history import part_history, without_quoting
-    from jpnb.mail.signatures import footer_start
-
     written = lines = text.splitlines()
     notes: list[str] = []
     aside: list[str] = []

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.mail.filter_marks import without_marks
 from jpnb.mail.message import Mail
 from jpnb.mail.quotes import split_quotes
@@ -25,12 +26,12 @@ LONGEST_TAG = 60
 LONGER_TAG_SHARE = 0.9
 
 # A tag ends with a sign other than an opening bracket, or before a space or such a bracket.
-_TAG_END = re.compile(r"[^\w\s\[{(<【［（〔＜《「『.](?![*#=!\]-])|\S(?=[\s【［「])")
+_TAG_END = lazy_pattern(r"[^\w\s\[{(<【［（〔＜《「『.](?![*#=!\]-])|\S(?=[\s【［「])")
 _SCORE = r"\d+(?:\.\d+)?"
-_URGENCY = re.compile("重要|緊急|至急|お知らせ")
-_REPLY_OR_FORWARD = re.compile(r"(?i)(?:re|fwd?|返信|転送)\s?[:：]")
-_REPORT_SUBJECT = re.compile(r"(?i)\bfwd?\s?[:：]|転送|迷惑|不審|スパム|報告|spam|phish|junk")
-_BOUNCER = re.compile(r"(?i)(?:mailer-daemon|postmaster)(?:@|$)")
+_URGENCY = lazy_pattern("重要|緊急|至急|お知らせ")
+_REPLY_OR_FORWARD = lazy_pattern(r"(?i)(?:re|fwd?|返信|転送)\s?[:：]")
+_REPORT_SUBJECT = lazy_pattern(r"(?i)\bfwd?\s?[:：]|転送|迷惑|不審|スパム|報告|spam|phish|junk")
+_BOUNCER = lazy_pattern(r"(?i)(?:mailer-daemon|postmaster)(?:@|$)")
 
 
 class SpamIntake:

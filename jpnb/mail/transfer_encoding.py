@@ -3,12 +3,14 @@
 import re
 from binascii import a2b_base64, a2b_qp
 
+from jpnb._utils.patterns import lazy_pattern
+
 _NOT_BASE64 = re.sub(rb"[A-Za-z0-9+/=]", b"", bytes(range(256)))
 # A rule or Japanese text; or, after an empty line or padding, any line that is not base64.
-_FOOTER = re.compile(
+_FOOTER = lazy_pattern(
     rb"\n(?:--|__|\x1b|[\x80-\xff]{4}|(?<=[\n=]\n)(?=.*?(?:[^A-Za-z0-9+/=\s]|\S \S)))"
 )
-_PADDED_LINE = re.compile(rb"\n(?<=[ \t]\n)")
+_PADDED_LINE = lazy_pattern(rb"\n(?<=[ \t]\n)")
 
 
 def decode_body(body: bytes, encoding: bytes) -> list[bytes]:

@@ -1,8 +1,9 @@
 """The plain form of each character: NFKC, lower case, no invisibles and no look-alikes."""
 
-import re
 import unicodedata
 from functools import lru_cache
+
+from jpnb._utils.patterns import lazy_pattern
 
 HIRAGANA = "[ぁ-ゖ]"
 KATAKANA = "[ァ-ヺー]"
@@ -42,7 +43,7 @@ VARIANTS = (
     "渴渇 硏研"
 )
 USUAL_KANJI = {ord(pair[0]): pair[1] for pair in f"{RADICALS} {VARIANTS}".split()}
-STYLED_LATIN = re.compile(
+STYLED_LATIN = lazy_pattern(
     r"(?:LATIN LETTER SMALL CAPITAL|NEGATIVE (?:CIRCLED|SQUARED) LATIN CAPITAL LETTER) ([A-Z])"
 )
 

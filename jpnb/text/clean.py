@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from jpnb import limits
 from jpnb._utils.arrays import Ints
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.errors import LimitError
 from jpnb.mail.senders.domains import host_of
 from jpnb.text import look_alikes, stretched_vowels, wrapped_lines
@@ -34,7 +34,7 @@ SPACER = r"[ ・.*_/|★☆●◆-]"
 URL_PART = r"[!#-&*-;=?-Z\\^-~]"
 DOMAIN = r"[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){1,10}"
 
-UNUSUAL = re.compile(f"([^{usual_characters()}])")
+UNUSUAL = lazy_pattern(f"([^{usual_characters()}])")
 # One character can become 18, so a long text is folded, and measured, a piece at a time.
 FOLDED_AT_ONCE = 100_000
 # Judging a repair takes MeCab several parses. A real text needs far fewer than this.
@@ -65,12 +65,8 @@ class Rule:
         needs_unusual: str = "",
         most: int = 0,
     ) -> None:
-        self.name, self.source, self.replace = name, source, replace
+        self.name, self.pattern, self.replace = name, lazy_pattern(source), replace
         self.needs, self.needs_unusual, self.most = needs, needs_unusual, most
-
-    @cached_property
-    def pattern(self) -> re.Pattern[str]:
-        return re.compile(self.source)
 
     def applies(self, text: str, unusual: str) -> bool:
         if self.needs_unusual:

@@ -16,11 +16,12 @@ import re
 import unicodedata
 from pathlib import Path
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.errors import JpnbError
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", *WORKBOOK_SUFFIXES)
-COMMENT = re.compile(r"(?:^|\s)[#＃].*")
+COMMENT = lazy_pattern(r"(?:^|\s)[#＃].*")
 # Besides comments: the hint that Excel reads, and the fence of a list pasted from Markdown.
 NO_ENTRY = "(?:[#＃].*|sep=.?|```[a-z]*)?"
 

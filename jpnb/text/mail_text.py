@@ -6,11 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from jpnb import limits
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.errors import LimitError
 from jpnb.mail import Mail, read_mail
 from jpnb.mail.filter_marks import without_marks, without_opening_marks
 from jpnb.mail.quotes import Split, is_bare, may_have_history, split_quotes
 from jpnb.mail.senders.domains import host_of
+from jpnb.mail.signatures import without_boilerplate
 
 if TYPE_CHECKING:
     from email.message import Message
@@ -19,16 +21,17 @@ Content: TypeAlias = "str | Mail | bytes | Message"
 """A text, or a mail: read, as raw bytes, or from the `email` package."""
 
 # Mailboxes add and remove these marks each in their own way, which must not make a new message.
-ESCAPED_FROM = re.compile(r">(?<![^\n]>)>*(?=From )")
-_REPLY_SUBJECT = re.compile(r"(?i)\b(?:re|fwd?|返信|転送)(?:\[\d+\])?\s?[:：]")
+ESCAPED_FROM = lazy_pattern(r">(?<![^\n]>)>*(?=From )")
+_REPLY_SUBJECT = lazy_pattern(r"(?i)\b(?:re|fwd?|返信|転送)(?:\[\d+\])?\s?[:：]")
 # A footer with these words is a notice's. It tells who wrote, where a signature only distracts.
-_BULK_WORDS = re.compile(
+# With a plain character at the start of each, the search is five times as fast.
+_BULK_WORDS = lazy_pattern(
     r"送信専用|配信専用|配信停止|配信解除|自動送信|自動配信|発行[元者：:]|©"
-    r"|[Cc]opyright|[Uu]nsubscribe|[Rr]ights [Rr]eserved"
+    r"|Copyright|copyright|Unsubscribe|unsubscribe|Rights [Rr]eserved|rights [Rr]eserved"
 )
-_BULK_SENDER = re.compile(r"(?i)(?:no|do.?not).?reply")
-_URL = re.compile(r"https?://[!-~]+")
-_QUOTED_URL = re.compile(r"(?m)^>.*://")
+_BULK_SENDER = lazy_pattern(r"(?i)(?:no|do.?not).?reply")
+_URL = lazy_pattern(r"https?://[!-~]+")
+_QUOTED_URL = lazy_pattern(r"(?m)^>.*://")
 # With more links than this a message is no reply, and looking for each would take long.
 _MOST_QUOTED_LINKS = 200
 
@@ -101,11 +104,7 @@ def _joined(*fields: str) -> str:
 
 
 def _prose(quoted: str) -> str:
-    if not quoted:
-        return ""
-    from jpnb.mail.signatures import without_boilerplate
-
-    return without_boilerplate(quoted)
+    return without_boilerplate(quoted) if quoted else ""
 
 
 def _hosts(links: list[str]) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.text.mecab import UNKNOWN, MeCab, surface_of
 from jpnb.text.unknown_words import split_unknown
 from jpnb.text.words import Word
@@ -14,7 +15,7 @@ LISTED = "\tlisted"
 """How the line of a listed phrase ends."""
 # An ordinary noun, which takes a phrase's place when we ask how the sentence reads around it.
 STAND_IN, STAND_IN_COST = "鞄", 5000
-INSIDE_LATIN_WORD = re.compile("[a-z]{2}|[0-9]{2}")
+INSIDE_LATIN_WORD = lazy_pattern("[a-z]{2}|[0-9]{2}")
 
 
 class Phrase(NamedTuple):

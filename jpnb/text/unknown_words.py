@@ -3,17 +3,18 @@
 import re
 from itertools import groupby
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.text.characters import EMOJI, JOINER, KATAKANA, REGIONAL_LETTER, SKIN_TONE
 from jpnb.text.mecab import UNKNOWN, MeCab, grammar_of, surface_of
 
 ONE_EMOJI = rf"({REGIONAL_LETTER}{{2}}|{EMOJI}{SKIN_TONE}?(?:{JOINER}{EMOJI}{SKIN_TONE}?){{0,9}})"
 EMOJI_JOINTS = f"{JOINER}{REGIONAL_LETTER[1:-1]}{SKIN_TONE[1:-1]}"
 """The ranges of the characters that make one emoji of several."""
-HAS_EMOJI = re.compile(EMOJI)
+HAS_EMOJI = lazy_pattern(EMOJI)
 
 # Nearly any two katakana are some word, so only the commonest of those count: ケア, ミニ.
 SHORTEST_PART, COMMON_WORD_COST = 3, 3200
-COMPOUND = re.compile(f"{KATAKANA}{{{2 * SHORTEST_PART - 1},}}")
+COMPOUND = lazy_pattern(f"{KATAKANA}{{{2 * SHORTEST_PART - 1},}}")
 NEVER_FIRST = tuple("ーンッァィゥェォャュョヮ")
 # MeCab groups at most 24 characters. Before this tail, it has to make do with the words it knows.
 TAIL = "ヺ" * 25

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from turbohtml import Document, Element, Text
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.mail.html.css import Stylesheet, elements_named
 from jpnb.mail.html.visibility import count_characters
 
@@ -36,9 +37,9 @@ _NAMES = {
 }
 _NO_COLOUR = ("", "transparent", "none", "inherit", "initial", "unset", "currentcolor")
 _VALUE = r"""\s*+[:=][\s"']*+(rgba?\([^()]{0,40}\)|#?\w{1,20})"""
-_TEXT_COLOUR = re.compile(rf"color(?<![\w-]color){_VALUE}")
-_BACKGROUND_COLOUR = re.compile(rf"(?:background(?:-color)?|bgcolor){_VALUE}")
-_OPAQUE_RGB = re.compile(r"rgba?\(\s*+(\d++)[,\s]++(\d++)[,\s]++(\d++)[,\s/]*+1?\s*+\)")
+_TEXT_COLOUR = lazy_pattern(rf"color(?<![\w-]color){_VALUE}")
+_BACKGROUND_COLOUR = lazy_pattern(rf"(?:background(?:-color)?|bgcolor){_VALUE}")
+_OPAQUE_RGB = lazy_pattern(r"rgba?\(\s*+(\d++)[,\s]++(\d++)[,\s]++(\d++)[,\s/]*+1?\s*+\)")
 _LINKS = ("a", "x-a")
 _FONTS = ("font", "x-font")
 _UNKNOWN = "an image"

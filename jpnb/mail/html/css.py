@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 from turbohtml import Document, Element
 
-_COMMENT = re.compile(r"(?s)/\*.*?(?:\*/|\Z)")
-_DECLARATION = re.compile(
+from jpnb._utils.patterns import lazy_pattern
+
+_COMMENT = lazy_pattern(r"(?s)/\*.*?(?:\*/|\Z)")
+_DECLARATION = lazy_pattern(
     r";\s*+(display|visibility|opacity|font(?:-size)?|color|overflow(?:-[xy])?|position|left|top"
     r"|background(?:-color|-image)?|(?:max-|min-)?(?:height|width))\s*+:\s*+([^;!]*+)(!?)"
 )
 _COMPOUND = r"(?:[A-Za-z][A-Za-z0-9]*+|\*|(?=[.#]))(?:[.#][\w-]++)*+"
-_SIMPLE_SELECTOR = re.compile(rf"(?:({_COMPOUND})(\s*+>\s*+|\s++))?({_COMPOUND})")
-_NAME = re.compile(r"[.#]?[\w-]+")
-_ALWAYS_APPLIES = re.compile(r"(?i)@media\s++(?:only\s++)?(?:screen|all)")
+_SIMPLE_SELECTOR = lazy_pattern(rf"(?:({_COMPOUND})(\s*+>\s*+|\s++))?({_COMPOUND})")
+_NAME = lazy_pattern(r"[.#]?[\w-]+")
+_ALWAYS_APPLIES = lazy_pattern(r"(?i)@media\s++(?:only\s++)?(?:screen|all)")
 # With these bounds, matching an element takes a fixed time however many rules there are.
 _RULES_PER_NAME = 16
 _ANCESTORS = 32

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import turbohtml
 
 from jpnb import limits
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.errors import LimitError
 from jpnb.mail.html.camouflage import remove_camouflaged
 from jpnb.mail.html.visibility import remove_hidden
@@ -21,8 +22,8 @@ _BLOCKS = (
 )  # fmt: skip
 _FORMATTING = "a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u"
 # As in CSS, a line break in the source between wide characters is no space.
-_BREAK_IN_JAPANESE = re.compile(r"\n(?<=[^\x00-\u2fff]\n)[ \t]*(?=[^\x00-\u2fff])")
-_PREFORMATTED = re.compile("<[pP][rR][eE]")
+_BREAK_IN_JAPANESE = lazy_pattern(r"\n(?<=[^\x00-\u2fff]\n)[ \t]*(?=[^\x00-\u2fff])")
+_PREFORMATTED = lazy_pattern("<[pP][rR][eE]")
 # Markup below both sizes cannot grow large in the parser, and is parsed as it is.
 _MANY_TAGS = 1000
 _MANY_CHARACTERS = 100_000

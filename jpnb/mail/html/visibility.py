@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from turbohtml import Doctype, Document, Element, Text
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.mail.html.css import Stylesheet, elements_named
 
 # A quick look, which lets most elements skip the cascade. Starting at the colon makes it fast.
-_MAY_HIDE = re.compile(
+_MAY_HIDE = lazy_pattern(
     r""":(?: \s*+(?:hidden|clip|collapse|absolute|fixed|/\*)
            | (?<=display:)\s*+(?:none|inline(?!-))
            | (?<=color:)(?<!-color:)\s*+(?:transparent|rgba)
@@ -16,10 +17,10 @@ _MAY_HIDE = re.compile(
            | (?<=font:) | (?<=opacity:) | (?<=[\s/]:) )""",
     re.VERBOSE,
 )
-_LENGTH = re.compile(r"([-+]?\d*+\.?\d*+)([a-z%]*)")
+_LENGTH = lazy_pattern(r"([-+]?\d*+\.?\d*+)([a-z%]*)")
 _RELATIVE_UNITS = ("em", "ex", "ch", "%")
 _INHERITING = ("", "inherit", "unset", "smaller", "larger", "currentcolor")
-_TRANSPARENT = re.compile(r"transparent|rgba\(.*[,/]\s*0*\.?0+\s*\)")
+_TRANSPARENT = lazy_pattern(r"transparent|rgba\(.*[,/]\s*0*\.?0+\s*\)")
 _SIZED_BY_THEMSELVES = ("button", "input", "select", "textarea")
 
 
