@@ -85,6 +85,7 @@ def says(classifier, message):
         (notice(BANK_SITE, "other.test", text=f"{NOTICE}9円"), "but with a link to other.test"),
         (notice("go.test", name="", address="a@other.test", text=f"{NOTICE}9円"), "word for word"),
         (notice("new.top", name="", address="a@new.top", text=f"{NOTICE}9円"), "word for word"),
+        (notice("xk7qeda.jp"), "but this links to xk7qeda.jp instead"),
         (notice("other.test"), "links to hikaricard.example, but this links to other.test instead"),
         (notice(BANK_SITE, "hikaricard.example.other.test"), "only looks like hikaricard.example"),
         (notice(BANK_SITE, "hlkaricard.test"), "only looks like hikaricard.example"),

@@ -103,6 +103,13 @@ def learn_risks(ham_domains: Iterable[str], spam_domains: Iterable[str]) -> dict
     return risks
 
 
+def is_wordlike(domain: str) -> bool:
+    """Tell whether a label reads as words or initials. A doubtful one is not this, nor random."""
+    parts = label_of(domain).split("-")
+    is_odd = any(len(part) > 5 and re.search(r"[b-df-hj-np-tv-xz]{4}", part) for part in parts)
+    return not (is_odd or re.search(r"[a-z]\d+[a-z]|\d[a-z]+\d", label_of(domain)))
+
+
 def looks_random(domain: str) -> bool:
     """Tell whether a domain's label looks drawn by a program, like `xqzvbt` or `k3x9d2`."""
     label = label_of(domain)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from jpnb.evidence.sender.case import HIGH_RISK, NOTABLE_RISK, Case, Clue
 from jpnb.evidence.sender.endings import (
     REDIRECTOR,
+    is_wordlike,
     looks_random,
 )
 from jpnb.evidence.sender.lookalikes import Likeness, closest, has_false_ending
@@ -30,12 +31,14 @@ def _credit(case: Case, against: list[Clue]) -> Iterator[Clue]:
     elif not case.strange_links:
         yield Clue("harmless links", "its links lead nowhere strange", worth)
     elif _are_usual(case) and not against:
-        yield Clue("usual links", "its links lead to sites that honest senders use", worth)
+        yield Clue("usual links", "its links are of kinds that spam seldom uses", worth)
 
 
 def _are_usual(case: Case) -> bool:
     """Many a shop sends through one company and has its site with another."""
-    return all(case.directory.risk(domain) < 0 for domain in case.unexplained_links)
+    return all(
+        case.directory.risk(each) < 0 and is_wordlike(each) for each in case.unexplained_links
+    )
 
 
 def _destinations(case: Case) -> Iterator[Clue]:

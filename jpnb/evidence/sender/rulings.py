@@ -7,6 +7,7 @@ from jpnb.evidence.sender.endings import (
     UNUSUAL_RISK,
     is_disposable,
     is_vetted,
+    is_wordlike,
     looks_random,
     prior_risk,
 )
@@ -64,7 +65,7 @@ def _swapped_links(case: Case) -> Ruling | None:
         is_throwaway = is_ip_address(domain) or risk >= HIGH_RISK or looks_random(domain)
         if (is_steady and is_throwaway) or (like and risk >= UNUSUAL_RISK):
             return Ruling(True, f"a link leads to {host}, where {case.sender} has never linked")
-        if prior_risk(ending_of(domain)) < 0 and not like:
+        if prior_risk(ending_of(domain)) < 0 and is_wordlike(domain) and not like:
             # A sister company or a contractor, most likely: phishing seldom pays for .jp.
             continue
         if is_steady and case.original_sender == case.key:
@@ -98,14 +99,16 @@ def _borrowed_wording(case: Case) -> Ruling | None:
 
 def _is_other_domain(case: Case) -> bool:
     """Tell whether the business whose name this bears may own the sender's domain, too."""
-    if case.is_shared or case.failed_check:
+    # A provider writes from the domain that it shares with its customers.
+    is_a_customer = case.is_shared and label_of(case.domain) != case.name_key
+    if is_a_customer or case.failed_check:
         return False
     owners = case.directory.tables["names"][case.name_key][1:]
     histories = [case.directory.businesses[owner] for owner in owners]
     linked = {
         site for each in histories for site in (*each.get("home", []), *each.get("sites", []))
     }
-    if case.domain in linked and case.verdict == "pass":
+    if case.domain in linked and case.verdict == "pass" and not case.is_shared:
         return True
     is_backed = is_vetted(case.domain) and (case.verdict == "pass" or case.links_home)
     # As example.com is to example.co.jp. With no link but the business's own, it can do no harm.

@@ -52,6 +52,8 @@ class Tolerance(NamedTuple):
 
 # Held-out notices read like phishing, and sparing every one of them would spare the phishing too.
 FOR_NOTICES, FOR_OTHER_MAIL = Tolerance(0.05, 0.95), Tolerance(0.01, 0.99)
+# Where the server catches forgeries, a higher threshold costs less.
+FOR_AUTHENTICATED_NOTICES = Tolerance(0.025, 0.95)
 
 
 class Trial(NamedTuple):
@@ -260,7 +262,9 @@ def choose_threshold(trials: list[Trial], weights: Weights) -> float:
     ham = [trial for trial in trials if not trial.is_spam]
     notices = [trial for trial in ham if trial.is_notice]
     others = [trial for trial in ham if not trial.is_notice]
-    needed = _sparing(notices, weights, FOR_NOTICES), _sparing(others, weights, FOR_OTHER_MAIL)
+    has_server = any(trial.case.verdict != "none" for trial in notices if trial.case)
+    for_notices = FOR_AUTHENTICATED_NOTICES if has_server else FOR_NOTICES
+    needed = _sparing(notices, weights, for_notices), _sparing(others, weights, FOR_OTHER_MAIL)
     return max(logit(LOWEST_THRESHOLD), *needed)
 
 
