@@ -1,6 +1,6 @@
 """A batch of documents as a sparse matrix of terms: the unit of work for worker processes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from jpnb._utils.arrays import Ids, Ints, Matrix, bounds_of, factorize
+from jpnb._utils.deferred import DeferredDict
 from jpnb.counting.context import Facts, facts_of, identity_of, passages_of
 from jpnb.errors import LimitError
 from jpnb.text.analyzer import Analyzer, Occurrences, Stream
@@ -29,7 +30,7 @@ class Context(NamedTuple):
     """What the groups of `jpnb.evidence` get of a document."""
 
     facts: Facts
-    passages: dict[str, tuple[Ids, Ints]]
+    passages: Mapping[str, tuple[Ids, Ints]]
     """For each passage by name, its terms and how often it has each."""
     unmarked: int | None = None
     """For a message that its identity marks as forged, the fingerprint without that mark."""
@@ -128,9 +129,9 @@ def encode(
                 identities[row] = "\0".join([identities[row], *given.values])
     contexts = []
     if any(facts):
-        passages = [passages_of(each) if to_score else {} for each in readings]
+        passages = passages_for(analyzer, readings) if to_score else [{}] * len(readings)
         unmarked = (unmarked_fingerprint(analyzer, each) if to_count else None for each in readings)
-        contexts = list(map(Context, facts, encode_passages(analyzer, passages), unmarked))
+        contexts = list(map(Context, facts, passages, unmarked))
     return Batch(terms, matrix, fingerprint(identities), refusals, contexts=contexts)
 
 
@@ -157,9 +158,19 @@ def prepared(analyzer: Analyzer, passage: str) -> str:
         return ""
 
 
+def passages_for(
+    analyzer: Analyzer, readings: list[Reading]
+) -> Sequence[Mapping[str, tuple[Ids, Ints]]]:
+    """One message often gets its verdict without its passages. Among many, some need them."""
+    if len(readings) == 1:
+        return [DeferredDict(lambda: encode_passages(analyzer, readings)[0])]
+    return encode_passages(analyzer, readings)
+
+
 def encode_passages(
-    analyzer: Analyzer, documents: list[dict[str, str]]
+    analyzer: Analyzer, readings: list[Reading]
 ) -> list[dict[str, tuple[Ids, Ints]]]:
+    documents = list(map(passages_of, readings))
     texts = [prepared(analyzer, text) for passages in documents for text in passages.values()]
     if not texts:
         return [{}] * len(documents)
