@@ -86,8 +86,11 @@ def gather_ranges(bounds: Ints, chosen: Ints) -> tuple[Ints, Ints]:
 def sum_ranges(values: NDArray[Any], bounds: Ints) -> NDArray[Any]:
     """The sums of consecutive ranges of the last axis. An empty range gives zero."""
     filled = (bounds[1:] > bounds[:-1]).nonzero()[0]
+    filled_sums = np.add.reduceat(values, bounds.take(filled), axis=-1, dtype=float)
+    if len(filled) == len(bounds) - 1:
+        return np.ascontiguousarray(filled_sums)
     sums = np.zeros((*values.shape[:-1], len(bounds) - 1))
-    sums[..., filled] = np.add.reduceat(values, bounds.take(filled), axis=-1, dtype=float)
+    sums[..., filled] = filled_sums
     return sums
 
 

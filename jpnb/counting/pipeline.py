@@ -55,9 +55,10 @@ class LabelledBatch(NamedTuple):
 
 
 def is_single(given: object) -> bool:
+    if isinstance(given, (str, bytes, bytearray, Mail)):
+        return True
     message = sys.modules.get("email.message")
-    kinds = (str, bytes, bytearray, Mail, *([message.Message] if message else []))
-    return isinstance(given, kinds)
+    return message is not None and isinstance(given, message.Message)
 
 
 def is_missing(cell: object) -> bool:
@@ -80,6 +81,8 @@ def as_item(index: int, given: Any) -> Item:
 
 def column(given: Any, name: str) -> Iterable[Any]:
     """Refuse what would iterate as something else: a string's characters, a table's headings."""
+    if isinstance(given, list):
+        return given
     if hasattr(given, "__array__") and not isinstance(given, Iterable):
         given = np.asarray(given)
     if hasattr(given, "to_pylist"):  # Arrow's arrays iterate as scalars of its own.
@@ -165,7 +168,7 @@ def as_items(texts: Texts, settings: Settings, *, with_own_labels: bool = False)
 
 def table_rows(table: Any, settings: Settings, with_own_labels: bool) -> Iterator[Any] | None:
     """Return a document for each row of a corpus or a DataFrame, or None for anything else."""
-    if isinstance(table, list | Iterator):
+    if isinstance(table, (list, Iterator)):
         return None
     from jpnb.sources import Corpus, Document, is_frame, read_documents
 

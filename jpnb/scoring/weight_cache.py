@@ -12,14 +12,15 @@ from jpnb.models.base import Model
 from jpnb.models.lookup import Lookup, look_up
 from jpnb.vocabulary.selection import kept_places
 
-# Weighing any batch takes as long as weighing this many more terms would.
-TERMS_PER_BATCH = 500
+# Weighing any batch takes as long as weighing 500 more terms would. It is charged ten times that,
+# as a program that has scored many batches is likely to score many more.
+TERMS_PER_BATCH = 5000
 # 64 MB.
 MOST_CACHED_WEIGHTS = 1 << 23
 
 
 class WeightCache:
-    """Looks up batches, and weighs every kept term once that has become the cheaper way.
+    """Looks up batches, and weighs every kept term once that promises to be the cheaper way.
 
     So a filter that scores one message never pays for the table, and a server pays once.
     """

@@ -18,6 +18,7 @@ from jpnb.text.tokenizer import NO_TERM, Lexicon, tokenizer_for
 from jpnb.text.words import Word, word_id
 
 NUMBER_ID = np.uint64(word_id(NUMBER_WORD.pack()))
+WORD_AND_PAIR_LENGTHS = np.array([1, 2], dtype=np.int8)
 
 
 class Stream(NamedTuple):
@@ -98,8 +99,7 @@ class Analyzer:
             at = (is_word[:-1] & is_word[1:]).nonzero()[0]
             ids = np.concatenate((ids, pair_ids(stream.ids[:-1], stream.ids[1:]).take(at)))
             starts = np.concatenate((starts, at))
-        lengths = np.full(len(starts), 2, dtype=np.int8)
-        lengths[:words] = 1
+        lengths = WORD_AND_PAIR_LENGTHS.repeat((words, len(starts) - words))
         rows = stream.rows.take(starts)
         kinds = [Occurrences(ids, rows, starts, lengths)]
         if self.closing_words:
@@ -109,7 +109,9 @@ class Analyzer:
             is_closing[:-ahead] = stream.rows[ahead:] != stream.rows[:-ahead]
             last = is_closing.take(starts).nonzero()[0]
             closing = ids.take(last) | np.uint64(CLOSING_BIT)
-            kinds.append(Occurrences(closing, rows[last], starts[last], lengths[last]))
+            kinds.append(
+                Occurrences(closing, rows.take(last), starts.take(last), lengths.take(last))
+            )
         if self.characters:
             kinds += character_runs(stream.texts)
         if len(kinds) == 1:

@@ -1,9 +1,10 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from jpnb._utils.arrays import Matrix, group, narrow, sum_ranges
+from jpnb._utils.arrays import Matrix, factorize, group, narrow, sum_ranges
 
 tables = arrays(int, st.tuples(st.integers(0, 6), st.integers(1, 6)), elements=st.integers(0, 3))
 
@@ -41,3 +42,11 @@ def test_matrix_agrees_with_dense_indexing(table, data):
 @given(st.sampled_from([0, 127, 128, 32767, 32768, 2**31 - 1, 2**31]))
 def test_narrow_loses_nothing(value):
     assert narrow(np.array([value])).tolist() == [value]
+
+
+@pytest.mark.parametrize("size", [0, 1, 100, 5000])
+def test_factorize_agrees_with_numpy(size):
+    keys = np.random.default_rng(size).integers(0, 2**64, size // 3 + 1, dtype=np.uint64)
+    keys = np.random.default_rng(0).choice(keys, size)
+    for ours, theirs in zip(factorize(keys), np.unique(keys, return_inverse=True), strict=True):
+        np.testing.assert_array_equal(ours, theirs)
