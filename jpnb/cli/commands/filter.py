@@ -16,6 +16,7 @@ from typing import NoReturn
 
 import jpnb
 from jpnb import limits
+from jpnb._utils.parallel import reuse_freed_memory
 from jpnb.cli.options.inputs import add_model
 from jpnb.cli.terminal import notice
 from jpnb.mail.stamp import stamp
@@ -37,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> NoReturn:
     gc.disable()  # The process is about to end, and collecting would only slow its imports.
+    reuse_freed_memory()
 
     def classify(message: bytes) -> Verdict:
         classifier = jpnb.load(options.model_file, scoring_only=True)

@@ -1,6 +1,7 @@
 """Remove what an HTML body hides from its reader: spammers put filler there, even inside words."""
 
 import re
+from itertools import compress
 from typing import NamedTuple
 
 from turbohtml import Doctype, Document, Element, Text
@@ -34,11 +35,11 @@ class _Ink(NamedTuple):
 
 def remove_hidden(document: Document, css: str) -> int:
     """Take hidden elements and hidden text out of `document`, and count their characters."""
-    suspects = {
-        element
-        for element in document.select("[style]")
-        if _MAY_HIDE.search((element.attr("style") or "").lower())
-    }
+    styled = document.select("[style]")
+    styles = [element.attr("style") or "" for element in styled]
+    # Mail repeats a few styles many times.
+    hiding = {style for style in set(styles) if _MAY_HIDE.search(style.lower())}
+    suspects = set(compress(styled, map(hiding.__contains__, styles)))
     suspects.update(document.select("[hidden]"))
     if not suspects and not _MAY_HIDE.search(css.lower()):
         return 0
