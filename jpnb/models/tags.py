@@ -17,11 +17,16 @@ from jpnb.counting.counts import Counts
 from jpnb.errors import JpnbError
 from jpnb.models.base import Examples, Model, Summary, Totals
 from jpnb.models.nbsvm import fit_binary_problems, log_count_ratios
+from jpnb.models.tag_network import Network
 
 KINDS = ("multinomial", "nbsvm")
 # One telling word is often all that earns a tag, so the strongest terms also count apart, as the
 # norm of this order.
 PEAK_POWER = 4
+# The scores that every tagger has: the sum and the two peaks.
+WORD_SCORES = 3
+# The tables of a summary that have a row for each tag.
+BY_TAG = ("shares", "weights", "unit_weights", "slopes", "biases")
 
 
 class TagSets(NamedTuple):
@@ -68,11 +73,12 @@ def tag_sets(labels: tuple[Label, ...]) -> TagSets:
 class Tags(Model):
     """The statistic is each tag's log-odds, above a last row of zeros for "without the tag".
 
-    Evidence has three blocks of rows: the terms' weights, their squared log-count ratios, whose
-    sums give a document's length, and their shares of the peak.
+    It is a bias plus some scores, each times the tag's own slope: the sum of the terms' weights,
+    the peak of their log-count ratios for the tag, the peak against it, and the network's output if
+    there is one. Evidence has a block of rows for each score: a row for each tag, or for each unit.
     """
 
-    tunable: ClassVar[dict[str, Any]] = {"alpha": 6.0, "cost": 1.0}
+    tunable: ClassVar[dict[str, Any]] = {"alpha": 6.0, "cost": 0.3}
     uses_prior = False
     remainder_name = "intercept"
 
@@ -84,20 +90,33 @@ class Tags(Model):
             )
 
     def summarise(self, vocabulary: Counts, examples: Examples | None) -> Summary:
+        """Training adds `slopes`, `biases` and the network."""
         sets, mass = tag_sets(vocabulary.labels), vocabulary.by_label(vocabulary.df)
-        shares = sets.by_tag(mass)[:, None] / max(mass.sum(), 1)
-        summary = {"shares": shares, "shortest": np.ones_like(shares), "intercepts": 0 * shares}
+        summary = {"shares": sets.by_tag(mass)[:, None] / max(mass.sum(), 1)}
         if self.settings.model == "nbsvm" and sets.tags and len(vocabulary):
             assert examples is not None
             documents, codes = examples()
-            summary = fit_binary_problems(
+            svm = fit_binary_problems(
                 documents, len(vocabulary), sets.targets(codes), self.settings
             )
-            summary["ids"] = vocabulary.terms.ids
-        return summary | {"slopes": np.ones(2), "biases": 0 * shares}
+            summary |= {"ids": vocabulary.terms.ids, "weights": svm["weights"]}
+        return summary
+
+    def extended(self, summary: Summary) -> "Tags":
+        return Tags(self.settings, self.summary | summary)
+
+    def summary_of(self, tag: int) -> Summary:
+        """Return the summary of a model that has only this tag."""
+        own = {name: self.summary[name][tag : tag + 1] for name in BY_TAG if name in self.summary}
+        return self.summary | own
+
+    @property
+    def network(self) -> Network | None:
+        return Network.of(self.summary)
 
     def rows(self, terms: Counts) -> int:
-        return 3 * len(self.summary["shares"])
+        units = len(self.network.unit_biases) if self.network else 0
+        return WORD_SCORES * len(self.summary["shares"]) + units
 
     def tagged_df(self, terms: Counts) -> Floats:
         return tag_sets(terms.labels).df(terms)
@@ -107,27 +126,50 @@ class Tags(Model):
             each.astype(np.float32)
             for each in (self.tagged_df(terms), terms.total_df, self.summary["shares"])
         )
-        weights = ratios = log_count_ratios(df, total, shares, self.alpha)
+        weights = ratios = log_count_ratios(df, total, shares, self.alpha).T
         if "ids" in self.summary:
             places = self.summary["ids"].searchsorted(terms.terms.ids)
-            weights = self.summary["weights"].take(places, axis=1)
-        squares = ratios**2
-        return np.hstack([weights.T, squares.T, (squares ** (PEAK_POWER // 2) * (ratios > 0)).T]).T
+            weights = self.summary["weights"].take(places, axis=1).T
+        powers = np.square(ratios) ** (PEAK_POWER // 2)
+        units = [self.network.weights(terms.terms.ids)] if self.network else []
+        return np.hstack([weights, powers * (ratios > 0), powers * (ratios < 0), *units]).T
 
-    def parts(self, evidence: Floats, totals: Totals) -> tuple[Floats, Floats]:
-        """Return the shares of the sum and of the peak that `evidence` stands for."""
-        weights, _, peaks = np.split(evidence, 3)
-        _, squares, all_peaks = np.split(totals.evidence, 3)
-        lengths = np.maximum(np.sqrt(squares), self.summary["shortest"])
-        return weights / lengths, peaks / np.maximum(all_peaks, 1e-12) ** (1 - 1 / PEAK_POWER)
+    def blocks_of(self, evidence: Floats) -> list[Floats]:
+        return np.split(evidence, len(self.summary["shares"]) * np.arange(1, WORD_SCORES + 1))
+
+    def scores(self, evidence: Floats, totals: Totals) -> list[Floats]:
+        """Return the share of each score that `evidence` stands for."""
+        weights, powers_for, powers_against, inputs = self.blocks_of(evidence)
+        _, all_for, all_against, all_inputs = self.blocks_of(totals.evidence)
+        return [
+            weights / np.maximum(all_for + all_against, 1) ** (1 / PEAK_POWER),
+            share_of_peak(powers_for, all_for),
+            -share_of_peak(powers_against, all_against),
+            *([self.network.output(inputs, all_inputs)] if self.network else []),
+        ]
+
+    def network_remainder(self, totals: Totals) -> Floats:
+        """Return the part of the network's output that its units' biases give."""
+        network = self.network
+        assert network is not None
+        return network.output(network.unit_biases[:, None], self.blocks_of(totals.evidence)[-1])
+
+    def whole_scores(self, totals: Totals) -> Floats:
+        """Return a table for each score, with a row for each tag."""
+        scores = np.array(self.scores(totals.evidence, totals))
+        if self.network:
+            scores[-1] += self.network_remainder(totals)
+        return scores
 
     def contributions(self, evidence: Floats, totals: Totals) -> Floats:
-        (of_sum, of_peak), (sums, peaks) = self.summary["slopes"], self.parts(evidence, totals)
-        return above_zeros(of_sum * sums + of_peak * peaks)
+        pairs = zip(self.summary["slopes"].T, self.scores(evidence, totals), strict=True)
+        return above_zeros(np.add.reduce([slopes[:, None] * score for slopes, score in pairs]))
 
     def remainder(self, totals: Totals) -> Floats:
-        summary = self.summary
-        return above_zeros(summary["slopes"][0] * summary["intercepts"] + summary["biases"])
+        biases = self.summary["biases"]
+        if self.network:
+            biases = biases + self.summary["slopes"][:, -1:] * self.network_remainder(totals)
+        return above_zeros(biases)
 
 
 class OneTag(Tags):
@@ -135,6 +177,11 @@ class OneTag(Tags):
 
     def tagged_df(self, terms: Counts) -> Floats:
         return terms.dense(terms.df)[:1]
+
+
+def share_of_peak(powers: Floats, total: Floats) -> Floats:
+    """Share a norm among its terms, in proportion to their powers."""
+    return powers / np.maximum(total, 1e-12) ** (1 - 1 / PEAK_POWER)
 
 
 def above_zeros(table: Floats) -> Floats:

@@ -11,7 +11,7 @@ from jpnb._utils.arrays import Floats
 from jpnb._utils.labels import Label, require_label
 from jpnb.counting.batch import Batch
 from jpnb.counting.counts import Counts
-from jpnb.models.tags import OneTag, TagSets, tag_sets
+from jpnb.models.tags import OneTag, Tags, TagSets, tag_sets
 from jpnb.scoring.state import ModelState, Scored
 from jpnb.scoring.thresholds import by_known_label
 
@@ -96,17 +96,14 @@ class TagState(ModelState):
         sides = 1 - self.sets.targets(np.arange(len(self.labels)))[code]
         documents = np.bincount(sides, counts.documents, 2).astype(np.int64)
         cells = 2 * counts.owners + sides.take(counts.codes)
-        summary = {
-            name: table[code : code + 1] if table.ndim == 2 else table
-            for name, table in self.model.summary.items()
-        }
+        assert isinstance(self.model, Tags)
         settings = self.settings.but(calibrate=False, thresholds=None, precision=None, tags=False)
         return ModelState(
             settings,
             self.features,
             Counts.of_cells(labels, documents, counts.terms, cells, counts.df, counts.tf),
             self.reasons,
-            OneTag(settings, summary),
+            OneTag(settings, self.model.summary_of(code)),
         )
 
 

@@ -1,13 +1,16 @@
-"""Tuning a tagger: the kind of model, its calibration, and a threshold for each tag."""
+"""Fitting a tagger, and tuning its kind of model, its calibration and its thresholds."""
 
 from dataclasses import replace
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from jpnb._utils.arrays import Floats, Mask
+from jpnb._utils.arrays import Floats, Ints, locate
 from jpnb.errors import JpnbError
-from jpnb.models.tags import KINDS, Tags, TagSets, tag_sets
+from jpnb.models.base import Summary
+from jpnb.models.tag_network import fit_network
+from jpnb.models.tags import KINDS, WORD_SCORES, Tags, tag_sets
 from jpnb.scoring.calibration import CAUTIOUS
 from jpnb.scoring.defaults import Tuning, resolve
 from jpnb.scoring.state import ModelState
@@ -17,29 +20,28 @@ from jpnb.training.cross_validation import split
 from jpnb.training.final_model import sample_of, with_model
 from jpnb.training.folds import FOLDS, Fold, Sample
 from jpnb.training.schedule import has_changed_enough, just_tuned
+from jpnb.training.tag_calibration import (
+    HeldOutTags,
+    calibrate,
+    f1_scores,
+    f1_thresholds,
+    usual_calibration,
+)
+from jpnb.vocabulary.selection import kept_places
 
-FEWEST_TO_TUNE, FEWEST_FOR_CUTOFF = 20, 100
+FEWEST_TO_TUNE, FEWEST_FOR_CUTOFF, FEWEST_FOR_NETWORK = 20, 100, 300
 # Folds are added until they hold this many documents.
 ENOUGH_HELD_OUT = 3000
 # nbsvm's time and file grow with the number of tags, so "auto" tries it only up to these.
 NBSVM_TAGS, NBSVM_ENTRIES_TIMES_TAGS = 64, 100_000_000
-# For each kind, the slopes of the sum and of the peak and a common bias, as on real corpora.
-USUAL_CALIBRATION = {"multinomial": (0.25, 1.6, -3.5), "nbsvm": (2.2, 0.75, -0.7)}
-# How hard the slopes, the common bias and each tag's own bias are pulled to the usual.
-SLOPE_PENALTY, COMMON_PENALTY, BIAS_PENALTY = 0.2, 0.05, 0.5
-
-
-class HeldOutTags(NamedTuple):
-    """Tables with a row for each tag, and a column for each held-out document."""
-
-    sums: Floats
-    peaks: Floats
-    truth: Mask
+# With alpha growing as the root of the number of documents up to this many, the log-count ratios
+# of a small corpus are about as large as those of a large one, and the usual slopes fit both.
+DOCUMENTS_FOR_FULL_ALPHA = 2500
 
 
 def fit(state: ModelState, *, tune_now: bool) -> ModelState:
     """Return the tagger fitted to its counts, and tuned again if it is time."""
-    requested, tags = state.requested, state.classes
+    requested = state.requested
     if state.has_few_labels or requested.feature_columns or has_own_prior(requested):
         raise JpnbError(
             "A tagger learns from tagged texts alone. Leave out keywords, unlabelled text, "
@@ -47,19 +49,39 @@ def fit(state: ModelState, *, tune_now: bool) -> ModelState:
         )
     listing = state.features.lists.apply(state.counts.terms)
     sample = sample_of(state, listing) if state.sample else None
-    kinds = kinds_to_try(requested, sample, len(tags))
-    is_outgrown = state.chosen.get("model") not in kinds
-    is_current = state.tuning and tuple(state.tuning.weights["thresholds"]) == tags
-    if tune_now or has_changed_enough(state) or is_outgrown or not is_current:
+    kinds = kinds_to_try(requested, sample, len(state.classes))
+    if tune_now or has_changed_enough(state) or not is_tuning_usable(state, sample, kinds):
         state = just_tuned(tuned(state, sample, kinds))
     state = with_model(state, listing)
     if state.tuning:
-        slopes, biases = (np.array(state.tuning.weights[name]) for name in ("slopes", "biases"))
+        weights = state.tuning.weights
+        slopes, biases = np.array(weights["slopes"]), np.array(weights["biases"])
     else:
-        *usual, common = USUAL_CALIBRATION[state.settings.model]
-        slopes, biases = np.array(usual), common + prior_biases(state)
+        slopes, biases = usual_calibration(state.settings.model, prior_biases(state), WORD_SCORES)
     summary = state.model.summary | {"slopes": slopes, "biases": biases[:, None]}
+    if sample and slopes.shape[1] > WORD_SCORES:
+        places, _ = locate(state.counts.terms.ids, sample.counts.terms.ids)
+        summary |= network_of(sample, state.reasons.take(places))
     return replace(state, model=Tags(state.settings, summary))
+
+
+def is_tuning_usable(state: ModelState, sample: Sample | None, kinds: tuple[str, ...]) -> bool:
+    """Tell whether the last tuning was for these tags, and for a model that is still allowed."""
+    if state.tuning is None or state.chosen.get("model") not in kinds:
+        return False
+    weights, scores = state.tuning.weights, WORD_SCORES + wants_network(state.requested, sample)
+    return tuple(weights["thresholds"]) == state.classes and len(weights["slopes"][0]) == scores
+
+
+def wants_network(requested: Settings, sample: Sample | None) -> bool:
+    documents = len(sample.codes) if sample else 0
+    return requested.model == "auto" and documents >= FEWEST_FOR_NETWORK
+
+
+def network_of(sample: Sample, reasons: Ints, rows: Ints | None = None) -> Summary:
+    documents, codes = sample.examples(reasons, rows)
+    ids = sample.counts.terms.ids.take(kept_places(reasons))
+    return fit_network(documents, ids, tag_sets(sample.counts.labels).targets(codes))._asdict()
 
 
 def has_own_prior(requested: Settings) -> bool:
@@ -85,21 +107,28 @@ def prior_biases(state: ModelState) -> Floats:
 
 
 def tuned(state: ModelState, sample: Sample | None, kinds: tuple[str, ...]) -> ModelState:
-    requested, sets = state.requested, tag_sets(state.labels)
+    requested, documents = state.requested, int(state.counts.documents.sum())
+    smoothing = np.clip(documents, 1, DOCUMENTS_FOR_FULL_ALPHA) / DOCUMENTS_FOR_FULL_ALPHA
     chosen: dict[str, Any] = {
-        "min_df": 2 if state.counts.documents.sum() >= FEWEST_FOR_CUTOFF else 1
+        "min_df": 2 if documents >= FEWEST_FOR_CUTOFF else 1,
+        "alpha": round(Tags.tunable["alpha"] * float(smoothing) ** 0.5, 1),
     }
     folds = []
-    if sample and requested.tunes and sets.tags and len(sample.codes) >= FEWEST_TO_TUNE:
+    if sample and requested.tunes and state.classes and len(sample.codes) >= FEWEST_TO_TUNE:
         folds = [Fold(sample, rows) for rows in split(sample, sample.duplicates.groups, FOLDS)]
     if len(folds) < 2:
         return replace(state, chosen=chosen | {"model": kinds[0]}, tuning=None)
     folds = folds[: np.cumsum([len(each.rows) for each in folds]).searchsorted(ENOUGH_HELD_OUT) + 1]
-    tunings = {}
-    for kind in kinds:
-        settings = resolve(requested, chosen | {"model": kind})
-        held_out = cross_validate_tags(folds, settings, sets)
-        tunings[kind] = tune_tags(held_out, prior_biases(state), settings, sets.tags)
+    candidates = [resolve(requested, chosen | {"model": kind}) for kind in kinds]
+    scored = [score_fold(fold, candidates, wants_network(requested, sample)) for fold in folds]
+    sets = tag_sets(state.labels)
+    truth = sets.targets(np.concatenate([fold.codes for fold in folds]))
+    tunings = {
+        settings.model: tune_tags(
+            HeldOutTags(np.dstack(scores), truth), prior_biases(state), settings, sets.tags
+        )
+        for settings, *scores in zip(candidates, *scored, strict=True)
+    }
     best = min(tunings, key=lambda kind: tunings[kind].loss)
     rivals = {kind: each.accuracy for kind, each in tunings.items()} if len(kinds) > 1 else {}
     return replace(
@@ -107,21 +136,24 @@ def tuned(state: ModelState, sample: Sample | None, kinds: tuple[str, ...]) -> M
     )
 
 
-def cross_validate_tags(folds: list[Fold], settings: Settings, sets: TagSets) -> HeldOutTags:
-    parts = []
-    for fold in folds:
-        model, totals = fold.score(settings)
-        assert isinstance(model, Tags)
-        sums, peaks = model.parts(totals.evidence, totals)
-        parts.append((sums + model.summary["intercepts"], peaks, sets.targets(fold.codes)))
-    return HeldOutTags(*map(np.hstack, zip(*parts, strict=True)))
+def score_fold(fold: Fold, candidates: list[Settings], has_network: bool) -> list[Floats]:
+    """Return each candidate's scores for the held-out documents. One network serves them all."""
+    sample, (reasons, vocabulary, lookup) = fold.sample, fold.view(candidates[0])
+    rows = np.delete(np.arange(len(sample.batch)), fold.rows)
+    network = network_of(sample, reasons, rows) if has_network else {}
+    examples = partial(sample.examples, reasons, rows)
+    models = (Tags.fit(each, vocabulary, examples).extended(network) for each in candidates)
+    return [model.whole_scores(model.totals(lookup)) for model in models]
 
 
 def tune_tags(
-    held_out: HeldOutTags, start: Floats, settings: Settings, tags: tuple[str, ...]
+    held_out: HeldOutTags, prior: Floats, settings: Settings, tags: tuple[str, ...]
 ) -> Tuning:
     """Return a tuning whose accuracy is micro-F1."""
-    slopes, biases, probabilities, loss = calibrate(held_out, start, settings.model)
+    from scipy.special import expit
+
+    calibration, loss = calibrate(held_out, prior, settings.model)
+    probabilities = expit(calibration.log_odds(held_out.scores))
     truth, coverage = held_out.truth, None
     if settings.precision is None:
         thresholds = f1_thresholds(probabilities, truth)
@@ -131,8 +163,8 @@ def tune_tags(
     given = probabilities >= thresholds[:, None]
     each_f1, micro_f1 = f1_scores(given, truth)
     weights = {
-        "slopes": slopes.tolist(),
-        "biases": biases.tolist(),
+        "slopes": calibration.slopes.tolist(),
+        "biases": calibration.biases.tolist(),
         "thresholds": dict(zip(tags, thresholds.tolist(), strict=True)),
         "f1": dict(zip(tags, each_f1.tolist(), strict=True)),
     }
@@ -140,58 +172,3 @@ def tune_tags(
         coverage = coverage._replace(automatic=float(given.any(axis=0).mean()))
     unused = CAUTIOUS[settings.model], NEVER
     return Tuning(*unused, micro_f1, loss, truth.shape[1], {}, weights, {}, coverage)
-
-
-def calibrate(
-    held_out: HeldOutTags, start: Floats, kind: str
-) -> tuple[Floats, Floats, Floats, float]:
-    """Fit slopes that all tags share, and a bias for each. Also return probabilities and loss."""
-    from scipy.optimize import minimize
-    from scipy.special import expit
-
-    sums, peaks, truth = held_out
-    usual = np.append(USUAL_CALIBRATION[kind], np.zeros(len(start)))
-    penalty = np.array([SLOPE_PENALTY, SLOPE_PENALTY, COMMON_PENALTY, *[BIAS_PENALTY] * len(start)])
-    # The solver needs far fewer steps if each parameter has about the same effect.
-    tagged = truth.sum(axis=1)
-    scales = np.sqrt(penalty + np.append(np.array([4, 8, 1]) * tagged.sum(), tagged))
-
-    def log_odds(point: Floats) -> Floats:
-        return point[0] * sums + point[1] * peaks + (start + point[2] + point[3:])[:, None]
-
-    def loss(scaled: Floats) -> tuple[float, Floats]:
-        shifts = scaled / scales
-        logits = log_odds(usual + shifts)
-        probabilities = expit(logits)
-        errors = probabilities - truth
-        misfit = -np.log(np.maximum(np.where(truth, probabilities, 1 - probabilities), 1e-12)).sum()
-        shared = np.vdot(errors, sums), np.vdot(errors, peaks), errors.sum()
-        slope = np.append(shared, errors.sum(axis=1)) + penalty * shifts
-        return misfit + penalty @ shifts**2 / 2, slope / scales
-
-    bounds = [(-each * scale, None) for each, scale in zip(usual[:2], scales, strict=False)]
-    bounds += [(None, None)] * (len(usual) - 2)
-    best = minimize(loss, 0 * usual, jac=True, bounds=bounds, options={"ftol": 1e-5})
-    point = usual + best.x / scales
-    biases = start + point[2] + point[3:]
-    return point[:2], biases, expit(log_odds(point)), float(best.fun) / truth.shape[1]
-
-
-def f1_scores(given: Mask, truth: Mask) -> tuple[Floats, float]:
-    """Return each tag's F1, and micro-F1."""
-    right, either = 2 * (given & truth).sum(axis=1), given.sum(axis=1) + truth.sum(axis=1)
-    return right / np.maximum(either, 1), float(right.sum() / max(either.sum(), 1))
-
-
-def f1_thresholds(probabilities: Floats, truth: Mask) -> Floats:
-    """Return each tag's threshold.
-
-    For calibrated probabilities, half of the best F1 is the best threshold (Lipton, Elkan and
-    Naryanaswamy, 2014). Each tag's lies between that for micro-F1 and that for its own F1, which is
-    far steadier than a search over its few held-out documents.
-    """
-    thresholds = np.full(len(truth), 0.3)
-    for _ in range(3):
-        each_f1, micro_f1 = f1_scores(probabilities >= thresholds[:, None], truth)
-        thresholds = np.maximum((2 * micro_f1 + each_f1) / 6, 0.1)
-    return thresholds.round(3)
