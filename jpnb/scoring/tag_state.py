@@ -17,7 +17,8 @@ from jpnb.scoring.thresholds import by_known_label
 
 # An answer is unsure if a tag's probability is this near its threshold.
 DOUBT = 0.1
-UNTUNED_THRESHOLD = 0.5
+# Half of a usual F1.
+UNTUNED_THRESHOLD = 0.35
 
 
 @dataclass(frozen=True, slots=True)

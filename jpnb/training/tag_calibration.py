@@ -7,9 +7,7 @@ import numpy as np
 from jpnb._utils.arrays import Floats, Mask
 
 # The slopes of the sum, the two peaks and the network, as on real corpora.
-USUAL_SLOPES = {"multinomial": (0.1, 1.6, 1.0, 0.4), "nbsvm": (0.6, 1.2, 0.6, 0.4)}
-# What a document with no tag scores by chance, which a bias must take away.
-USUAL_SHIFT = {"multinomial": -2.0, "nbsvm": -1.5}
+USUAL_SLOPES = {"multinomial": (0.1, 1.5, 0.4, 0.2), "nbsvm": (0.5, 1.0, 0.3, 0.2)}
 # How hard the logarithm of a slope is pulled to the usual, and that of a tag's own to the shared.
 SHARED_SLOPE_PENALTY, OWN_SLOPE_PENALTY = 1.0, 25.0
 # Likewise for the biases, which start from each tag's prior.
@@ -31,12 +29,6 @@ class TagCalibration(NamedTuple):
 
     def log_odds(self, scores: Floats) -> Floats:
         return np.einsum("ts,std->td", self.slopes, scores) + self.biases[:, None]
-
-
-def usual_calibration(kind: str, prior: Floats, scores: int) -> TagCalibration:
-    """Return what stands in where no documents are held out."""
-    slopes = np.tile(USUAL_SLOPES[kind][:scores], (len(prior), 1))
-    return TagCalibration(slopes, prior + USUAL_SHIFT[kind])
 
 
 def calibrate(held_out: HeldOutTags, prior: Floats, kind: str) -> tuple[TagCalibration, float]:

@@ -25,7 +25,6 @@ from jpnb.training.tag_calibration import (
     calibrate,
     f1_scores,
     f1_thresholds,
-    usual_calibration,
 )
 from jpnb.vocabulary.selection import kept_places
 
@@ -34,38 +33,53 @@ FEWEST_TO_TUNE, FEWEST_FOR_CUTOFF, FEWEST_FOR_NETWORK = 20, 100, 300
 ENOUGH_HELD_OUT = 3000
 # nbsvm's time and file grow with the number of tags, so "auto" tries it only up to these.
 NBSVM_TAGS, NBSVM_ENTRIES_TIMES_TAGS = 64, 100_000_000
-# With alpha growing as the root of the number of documents up to this many, the log-count ratios
-# of a small corpus are about as large as those of a large one, and the usual slopes fit both.
-DOCUMENTS_FOR_FULL_ALPHA = 2500
+# A handful of documents would be drowned by the full alpha.
+DOCUMENTS_FOR_FULL_ALPHA = 40
 
 
 def fit(state: ModelState, *, tune_now: bool) -> ModelState:
     """Return the tagger fitted to its counts, and tuned again if it is time."""
-    requested = state.requested
-    if state.has_few_labels or requested.feature_columns or has_own_prior(requested):
-        raise JpnbError(
-            "A tagger learns from tagged texts alone. Leave out keywords, unlabelled text, "
-            "feature columns and the prior."
-        )
+    check_settings(state)
     listing = state.features.lists.apply(state.counts.terms)
-    sample = sample_of(state, listing) if state.sample else None
-    kinds = kinds_to_try(requested, sample, len(state.classes))
-    if tune_now or has_changed_enough(state) or not is_tuning_usable(state, sample, kinds):
+    if not state.classes:
+        return with_model(replace(state, tuning=None), listing)
+    sample = sample_of(state, listing)
+    kinds = kinds_to_try(state.requested, sample, len(state.classes))
+    is_due = state.requested.tunes and (tune_now or has_changed_enough(state))
+    if is_due or not is_tuning_usable(state, sample, kinds):
         state = just_tuned(tuned(state, sample, kinds))
     state = with_model(state, listing)
     if state.tuning:
         weights = state.tuning.weights
         slopes, biases = np.array(weights["slopes"]), np.array(weights["biases"])
     else:
-        slopes, biases = usual_calibration(state.settings.model, prior_biases(state), WORD_SCORES)
+        # No fixed bias suits every corpus, so even an untuned tagger is calibrated on folds.
+        [held_out] = cross_validate(sample, [state.settings], has_network=False)
+        (slopes, biases), _ = calibrate(held_out, prior_biases(state), state.settings.model)
     summary = state.model.summary | {"slopes": slopes, "biases": biases[:, None]}
-    if sample and slopes.shape[1] > WORD_SCORES:
+    if slopes.shape[1] > WORD_SCORES:
         places, _ = locate(state.counts.terms.ids, sample.counts.terms.ids)
         summary |= network_of(sample, state.reasons.take(places))
     return replace(state, model=Tags(state.settings, summary))
 
 
-def is_tuning_usable(state: ModelState, sample: Sample | None, kinds: tuple[str, ...]) -> bool:
+def check_settings(state: ModelState) -> None:
+    requested = state.requested
+    has_own_prior = not isinstance(requested.prior, str) or requested.prior != "learned"
+    if state.has_few_labels or requested.feature_columns or has_own_prior:
+        raise JpnbError(
+            "A tagger learns from tagged texts alone. Leave out keywords, unlabelled text, "
+            "feature columns and the prior."
+        )
+    if not (requested.calibrate and requested.count_once):
+        raise JpnbError(
+            "A tagger always counts a term once in a document and calibrates, so it has no "
+            "textbook form. Leave out --textbook, calibrate and count_once. --no-tune and "
+            "--no-pairs do apply."
+        )
+
+
+def is_tuning_usable(state: ModelState, sample: Sample, kinds: tuple[str, ...]) -> bool:
     """Tell whether the last tuning was for these tags, and for a model that is still allowed."""
     if state.tuning is None or state.chosen.get("model") not in kinds:
         return False
@@ -73,9 +87,8 @@ def is_tuning_usable(state: ModelState, sample: Sample | None, kinds: tuple[str,
     return tuple(weights["thresholds"]) == state.classes and len(weights["slopes"][0]) == scores
 
 
-def wants_network(requested: Settings, sample: Sample | None) -> bool:
-    documents = len(sample.codes) if sample else 0
-    return requested.model == "auto" and documents >= FEWEST_FOR_NETWORK
+def wants_network(requested: Settings, sample: Sample) -> bool:
+    return requested.model == "auto" and len(sample.codes) >= FEWEST_FOR_NETWORK
 
 
 def network_of(sample: Sample, reasons: Ints, rows: Ints | None = None) -> Summary:
@@ -84,20 +97,12 @@ def network_of(sample: Sample, reasons: Ints, rows: Ints | None = None) -> Summa
     return fit_network(documents, ids, tag_sets(sample.counts.labels).targets(codes))._asdict()
 
 
-def has_own_prior(requested: Settings) -> bool:
-    return not isinstance(requested.prior, str) or requested.prior != "learned"
-
-
-def kinds_to_try(requested: Settings, sample: Sample | None, tags: int) -> tuple[str, ...]:
+def kinds_to_try(requested: Settings, sample: Sample, tags: int) -> tuple[str, ...]:
     if requested.model != "auto":
         return (requested.model,)
-    if sample and sample.is_whole and tags <= NBSVM_TAGS:
-        return (
-            KINDS
-            if tags * len(sample.batch.matrix.columns) <= NBSVM_ENTRIES_TIMES_TAGS
-            else KINDS[:1]
-        )
-    return KINDS[:1]
+    work = tags * len(sample.batch.matrix.columns)
+    is_affordable = tags <= NBSVM_TAGS and work <= NBSVM_ENTRIES_TIMES_TAGS
+    return KINDS if sample.is_whole and is_affordable else KINDS[:1]
 
 
 def prior_biases(state: ModelState) -> Floats:
@@ -106,34 +111,37 @@ def prior_biases(state: ModelState) -> Floats:
     return np.log((tagged + 0.5) / (documents.sum() - tagged + 0.5))
 
 
-def tuned(state: ModelState, sample: Sample | None, kinds: tuple[str, ...]) -> ModelState:
+def tuned(state: ModelState, sample: Sample, kinds: tuple[str, ...]) -> ModelState:
     requested, documents = state.requested, int(state.counts.documents.sum())
-    smoothing = np.clip(documents, 1, DOCUMENTS_FOR_FULL_ALPHA) / DOCUMENTS_FOR_FULL_ALPHA
+    smoothing = min(documents / DOCUMENTS_FOR_FULL_ALPHA, 1)
     chosen: dict[str, Any] = {
         "min_df": 2 if documents >= FEWEST_FOR_CUTOFF else 1,
-        "alpha": round(Tags.tunable["alpha"] * float(smoothing) ** 0.5, 1),
+        "alpha": round(Tags.tunable["alpha"] * smoothing, 2),
     }
-    folds = []
-    if sample and requested.tunes and state.classes and len(sample.codes) >= FEWEST_TO_TUNE:
-        folds = [Fold(sample, rows) for rows in split(sample, sample.duplicates.groups, FOLDS)]
-    if len(folds) < 2:
+    if not requested.tunes or len(sample.codes) < FEWEST_TO_TUNE:
         return replace(state, chosen=chosen | {"model": kinds[0]}, tuning=None)
-    folds = folds[: np.cumsum([len(each.rows) for each in folds]).searchsorted(ENOUGH_HELD_OUT) + 1]
     candidates = [resolve(requested, chosen | {"model": kind}) for kind in kinds]
-    scored = [score_fold(fold, candidates, wants_network(requested, sample)) for fold in folds]
-    sets = tag_sets(state.labels)
-    truth = sets.targets(np.concatenate([fold.codes for fold in folds]))
+    held_out = cross_validate(sample, candidates, wants_network(requested, sample))
     tunings = {
-        settings.model: tune_tags(
-            HeldOutTags(np.dstack(scores), truth), prior_biases(state), settings, sets.tags
-        )
-        for settings, *scores in zip(candidates, *scored, strict=True)
+        settings.model: tune_tags(each, prior_biases(state), settings, tag_sets(state.labels).tags)
+        for settings, each in zip(candidates, held_out, strict=True)
     }
     best = min(tunings, key=lambda kind: tunings[kind].loss)
     rivals = {kind: each.accuracy for kind, each in tunings.items()} if len(kinds) > 1 else {}
     return replace(
         state, chosen=chosen | {"model": best}, tuning=replace(tunings[best], rivals=rivals)
     )
+
+
+def cross_validate(
+    sample: Sample, candidates: list[Settings], has_network: bool
+) -> list[HeldOutTags]:
+    """Return each candidate's scores, on the same folds."""
+    parts = split(sample, sample.duplicates.groups, FOLDS)
+    parts = parts[: np.cumsum(list(map(len, parts))).searchsorted(ENOUGH_HELD_OUT) + 1]
+    scored = [score_fold(Fold(sample, rows), candidates, has_network) for rows in parts]
+    truth = tag_sets(sample.counts.labels).targets(sample.codes.take(np.concatenate(parts)))
+    return [HeldOutTags(np.dstack(scores), truth) for scores in zip(*scored, strict=True)]
 
 
 def score_fold(fold: Fold, candidates: list[Settings], has_network: bool) -> list[Floats]:
