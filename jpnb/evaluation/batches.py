@@ -6,6 +6,7 @@ from typing import Any
 
 from jpnb.classifier import Classifier
 from jpnb.counting.batch import Batch
+from jpnb.evaluation.candidates import changed
 from jpnb.evaluation.cross_validation import Candidate
 from jpnb.evaluation.dataset import Dataset
 from jpnb.scoring.features import FeatureSpec
@@ -38,14 +39,15 @@ class Batches:
     def candidate(self, classifier: Classifier) -> Candidate:
         key = key_of(self.counter(classifier))
         if self.unlabelled is not None and key not in self.unlabelled_batches:
-            self.unlabelled_batches[key] = self.counter(classifier).encode(self.unlabelled)
+            words_only = changed(self.counter(classifier), feature_columns=())
+            self.unlabelled_batches[key] = words_only.encode(self.unlabelled)
         batch, _ = self.of(self.counter(classifier))
         return Candidate.of(classifier, batch, self.unlabelled_batches.get(key))
 
     def counter(self, classifier: Classifier) -> Classifier:
         """Return what tokenizes for a classifier. With few labels, characters count by default."""
         if classifier.characters is None and (self.unlabelled is not None or classifier.keywords):
-            return type(classifier)(**classifier.get_params()).set_params(characters=True)
+            return changed(classifier, characters=True)
         return classifier
 
     def features(self, classifier: Classifier) -> FeatureSpec:

@@ -69,7 +69,11 @@ def refuse_trained(models: Iterable[object]) -> None:
 
 def untrained_copy(classifier: Classifier, **changes: Any) -> Classifier:
     """Return a classifier of the same settings, less those that only say where it works."""
-    changes = {"workers": None, "client": None} | changes
+    return changed(classifier, workers=None, client=None, **changes)
+
+
+def changed(classifier: Classifier, **changes: Any) -> Classifier:
+    """Return an untrained classifier that differs from this one in some settings."""
     return type(classifier)(**classifier.get_params() | changes)
 
 

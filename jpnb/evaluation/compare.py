@@ -20,7 +20,7 @@ from jpnb.evaluation.health.leakage import find_giveaways
 from jpnb.evaluation.health.summary import check_copies
 from jpnb.evaluation.learning_curve import learning_curve
 from jpnb.evaluation.predictions import FoldResult, pooled
-from jpnb.evaluation.scores import positive_code, score_models, segment_scores
+from jpnb.evaluation.scores import alarm_for, score_models, segment_scores
 from jpnb.evaluation.splits import k_fold
 from jpnb.evaluation.study import Study
 from jpnb.scoring.thresholds import spam_labels
@@ -35,19 +35,19 @@ def compare(
     *,
     folds: int,
     positive_label: Label | None,
-    false_alarm_rate: float,
+    false_alarm_rate: float | None,
     progress: Progress,
 ) -> dict[str, Any]:
     """Return the fields of an `EvaluationResult`."""
     data, splits = study.data, study.splits
     first = next(iter(classifiers.values()))
-    positive = positive_code(study, positive_label, spam_labels(first, data.labels))
+    alarm = alarm_for(study, positive_label, false_alarm_rate, spam_labels(first, data.labels))
     candidates = {name: batches.candidate(each) for name, each in classifiers.items()}
     progress(f"Training {', '.join(classifiers)}")
     done = cross_validate(data, list(candidates.values()), splits, fit_and_predict)
     results = dict(zip(candidates, done, strict=True))
     seconds = {name: batches.seconds(each) for name, each in classifiers.items()}
-    fields = score_models(study, results, seconds, positive, false_alarm_rate)
+    fields = score_models(study, results, seconds, alarm)
 
     best = fields["models"].index[0]
     candidate, of_best = candidates[best], results[best]
@@ -85,10 +85,10 @@ def recommended(classifier: Classifier, fields: dict[str, Any]) -> Classifier:
     """Return the best model's settings, with the threshold that was found for it."""
     changes: dict[str, Any] = {}
     has_own = classifier.thresholds is not None or classifier.precision is not None
-    if len(fields["thresholds"]) and not has_own:
-        threshold = float(fields["thresholds"].threshold.iloc[0])
-        if not np.isnan(threshold):
-            changes["thresholds"] = {fields["design"]["positive_label"]: threshold}
+    points = fields["thresholds"]
+    if len(points) and points.recommended.iloc[0] and not has_own:
+        label = fields["design"]["positive_label"]
+        changes["thresholds"] = {label: float(points.threshold.iloc[0])}
     return untrained_copy(classifier, **changes)
 
 

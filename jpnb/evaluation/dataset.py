@@ -1,6 +1,5 @@
 """The labelled documents under study, and what their further columns say of them."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from jpnb._utils.arrays import Floats, Ints, Mask
+from jpnb._utils.folding import folded
 from jpnb._utils.labels import Label, LabelMatcher, as_label, label_codes, parse_tags, sorted_labels
 from jpnb.errors import JpnbError, LimitError
 from jpnb.evaluation.dates import sort_keys
@@ -67,8 +67,10 @@ class Dataset:
         """Return the dataset with groups. A document whose cell is empty is a group of its own."""
         if column is None:
             return self
+        if not any(column in each.columns for each in self.documents):
+            raise JpnbError(f"Mail and text files have no column {column!r}. Give a table.")
         first_row: dict[object, int] = {}
-        names = (folded(each.columns[column]) for each in self.documents)
+        names = (folded(each.columns.get(column, "")) for each in self.documents)
         groups = [first_row.setdefault(name or row, row) for row, name in enumerate(names)]
         return replace(self, groups=np.array(groups))
 
@@ -129,7 +131,7 @@ def split_by_column(
     """Return the documents that are marked for training, and those marked for testing."""
     parts: dict[str, list[Document]] = {part: [] for part in PARTS.values()}
     for document in documents:
-        value = document.columns[column]
+        value = document.columns.get(column, "")
         if folded(value) not in PARTS:
             raise JpnbError(
                 f"Document {document.id}: its {column} is {value!r:.60}. Write train or test "
@@ -148,7 +150,7 @@ def time_of(document: Document, column: str) -> str:
     """Return a row's cell, or a mail's own date. It is empty if there is none."""
     if isinstance(document.content, Mail) and not document.columns.get(column):
         return date.isoformat(" ") if (date := document.content.date) else ""
-    return document.columns[column].strip()
+    return document.columns.get(column, "").strip()
 
 
 def dated(
@@ -176,11 +178,6 @@ def text_of(document: Document) -> str:
         return counted_text(document.content)
     except LimitError as error:
         raise LimitError(f"Document {document.id}: {error}") from error
-
-
-def folded(text: str) -> str:
-    """Return the text less its differences of width, letter case and spacing."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def excerpt(text: str) -> str:

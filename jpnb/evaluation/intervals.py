@@ -1,9 +1,9 @@
 """How far chance could move a figure. Documents of one group tend to be right or wrong together."""
 
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
 
 from jpnb._utils.arrays import Floats, Ints, Mask
 
@@ -43,8 +43,13 @@ def linearised(parts: Ints, wholes: Ints) -> Floats:
     return values
 
 
+def critical_z(error_rate: float) -> float:
+    """Return the standard errors that chance exceeds this often, in either direction."""
+    return -NormalDist().inv_cdf(error_rate / 2)
+
+
 def wilson(p: float, size: float) -> Share:
-    pull = special.ndtri(1 - ERROR_RATE / 2) ** 2 / size
+    pull = critical_z(ERROR_RATE) ** 2 / size
     centre, reach = p + pull / 2, np.sqrt(pull * p * (1 - p) + pull * pull / 4)
     low, high = (centre - reach) / (1 + pull), (centre + reach) / (1 + pull)
     return Share(p, float(np.clip(low, 0, p)), float(np.clip(high, p, 1)))
@@ -69,6 +74,8 @@ def standard_error(values: Mask | Floats, groups: Ints) -> float:
 
 def effective_size(p: float, variance: float, groups: Ints, most: int) -> float:
     """Return Korn and Graubard's size: from the variance, and less for having few groups."""
+    from scipy import special
+
     sizes = np.unique(groups, return_counts=True)[1]
     count = len(groups)
     if len(sizes) == 1:
@@ -100,6 +107,8 @@ def p_value(first: Mask, second: Mask, groups: Ints) -> float:
 
 def paired_p_value(first: Floats, second: Floats, groups: Ints) -> float:
     """Return the same for the means of any values, by a t-test that is clustered by group."""
+    from scipy import special
+
     count = len(np.unique(groups))
     difference = abs(float(np.mean(first - second)))
     if count < 2 or difference < 1e-12:

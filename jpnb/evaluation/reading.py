@@ -75,9 +75,9 @@ class Reader:
             )
         self.skipped.update(corpus.skipped)
         self.paths.extend(corpus.paths)
-        cells = {name: corpus.columns.get(name, [""] * len(corpus)) for name in columns}
+        cells = {name: corpus.columns[name] for name in columns if name in corpus.columns}
         for row, fields in enumerate(zip(corpus.ids, corpus.texts, corpus.labels, strict=True)):
-            yield Document(*fields, {name: cells[name][row] for name in columns})
+            yield Document(*fields, {name: each[row] for name, each in cells.items()})
 
     def dataset(
         self,

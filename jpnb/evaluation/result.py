@@ -44,7 +44,9 @@ class Ranking:
         """Whether the best model beats the baseline by more than noise."""
         score = self.models.columns[0]
         is_ahead = self.models[score].iloc[0] > self.baseline[score]
-        return bool(is_ahead and self.baseline["p_value"] < ERROR_RATE)
+        # A few large groups of copies leave the paired test with no power, however wide the lead.
+        is_apart = self.models[f"{score}_low"].iloc[0] > self.baseline[f"{score}_high"]
+        return bool(is_apart or (is_ahead and self.baseline["p_value"] < ERROR_RATE))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,7 +1,7 @@
 """With two labels: the trade between false alarms and misses."""
 
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,16 @@ from jpnb.evaluation.predictions import HeldOutPredictions
 
 # A verdict is always the best label, so a lower threshold would act as this one.
 LOWEST_THRESHOLD = 0.5
+USUAL_FALSE_ALARM_RATE = 0.01
+
+
+class Alarm(NamedTuple):
+    """The label that raises an alarm, and how often it may do so wrongly."""
+
+    code: int
+    rate: float
+    may_loosen: bool
+    """Whether to recommend a threshold although the model's own already keeps to the rate."""
 
 
 def trade_off(predictions: HeldOutPredictions, positive: int) -> pd.DataFrame:

@@ -22,12 +22,15 @@ from jpnb.evaluation.health.columns import giveaway_columns
 from jpnb.evaluation.health.label_errors import suspect_table
 from jpnb.evaluation.health.summary import check_copies
 from jpnb.evaluation.predictions import predict
-from jpnb.evaluation.scores import positive_code, score_models, segment_scores
+from jpnb.evaluation.scores import alarm_for, score_models, segment_scores
 from jpnb.evaluation.source_names import short_names
 from jpnb.evaluation.study import Study
 from jpnb.sources import Document
 
 Saved: TypeAlias = StrPath | Classifier
+
+# A model is too sure of the documents that it has learned, so they cannot set its threshold.
+MOST_LEARNED = 0.05
 
 
 class SavedModel(NamedTuple):
@@ -97,25 +100,30 @@ def score_saved(
     study: Study,
     models: Mapping[str, SavedModel],
     positive_label: Label | None,
-    false_alarm_rate: float,
+    false_alarm_rate: float | None,
 ) -> dict[str, Any]:
     """Return the fields of an `EvaluationResult`. What would need training is empty."""
     data, rows = study.data, study.held_out
     states = {name: each.classifier.state_ for name, each in models.items()}
-    positive = positive_code(study, positive_label, next(iter(states.values())).spam_labels)
+    alarm = alarm_for(
+        study, positive_label, false_alarm_rate, next(iter(states.values())).spam_labels
+    )
     results = {
         name: [predict(states[name], each.batch, rows, data.codes, data.labels)]
         for name, each in models.items()
     }
     seconds = {name: each.tokenize_seconds for name, each in models.items()}
-    fields = score_models(study, results, seconds, positive, false_alarm_rate)
+    fields = score_models(study, results, seconds, alarm)
     answers = {
         name: ModelAnswers.of(results[name], states[name].features, models[name].classifier.workers)
         for name in fields["models"].index
     }
     name, best = next(iter(answers.items()))
     score = partial(segment_scores, study, best.predictions)
-    fields |= check_copies(study, score, learned_by_any(models))
+    learned = learned_by_any(models)
+    fields |= check_copies(study, score, learned)
+    if alarm and (learned.mean() > MOST_LEARNED or models[name].classifier.precision is not None):
+        fields["thresholds"]["recommended"] = False
     suspects, doubted = suspect_table(data, best)
     fields["health"] |= {"suspect_labels": doubted, "without_giveaways": None}
     fields["design"] |= {"tested": list(models)}

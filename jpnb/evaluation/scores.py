@@ -16,26 +16,33 @@ from jpnb.evaluation.predictions import FoldResult, HeldOutPredictions, pooled
 from jpnb.evaluation.study import Study, for_each_model
 
 
-def positive_code(study: Study, asked_for: Label | None, spam: Sequence[Label]) -> int | None:
-    """Return the label that raises an alarm: the one asked for, else spam, else the rarer one."""
+def alarm_for(
+    study: Study, asked_for: Label | None, rate: float | None, spam: Sequence[Label]
+) -> roc.Alarm | None:
+    """With two labels, the alarm is the one asked for, else spam, else the rarer one."""
     labels, codes = study.data.labels, study.data.codes
     if len(labels) != 2 or len(np.unique(codes[study.held_out])) != 2:
         if asked_for is not None:
             raise JpnbError("A positive label needs exactly two labels, both of them held out.")
         return None
+    spam = list(map(LabelMatcher(labels), spam))
     if asked_for is not None:
-        return labels.index(require_label(asked_for, labels))
-    if spam:
-        return labels.index(LabelMatcher(labels)(spam[0]))
-    return int(np.bincount(codes)[1] <= np.bincount(codes)[0])
+        code = labels.index(require_label(asked_for, labels))
+    elif spam:
+        code = labels.index(spam[0])
+    else:
+        code = int(np.bincount(codes)[1] <= np.bincount(codes)[0])
+    if rate is not None:
+        return roc.Alarm(code, rate, may_loosen=True)
+    # A spam filter tunes itself to lose no ham. Only its owner may trade that for more catches.
+    return roc.Alarm(code, roc.USUAL_FALSE_ALARM_RATE, may_loosen=labels[code] not in spam)
 
 
 def score_models(
     study: Study,
     results: Mapping[str, Sequence[FoldResult]],
     tokenize_seconds: Mapping[str, float],
-    positive: int | None,
-    false_alarm_rate: float,
+    alarm: roc.Alarm | None,
 ) -> dict[str, Any]:
     """Return the fields of an `EvaluationResult` that the predictions alone decide."""
     data, groups = study.data, study.groups
@@ -47,17 +54,19 @@ def score_models(
         return for_each_model({name: table_of(each) for name, each in predictions.items()})
 
     trade_off = thresholds = pd.DataFrame()
-    if positive is not None:
-        trade_off = tables(lambda each: roc.trade_off(each, positive))
+    if alarm is not None:
+        trade_off = tables(lambda each: roc.trade_off(each, alarm.code))
         points = (
-            roc.operating_point(each, positive, false_alarm_rate, groups)
+            roc.operating_point(each, alarm.code, alarm.rate, groups)
             for each in predictions.values()
         )
         thresholds = pd.DataFrame(points, index=models.index)
+        is_needed = alarm.may_loosen | (thresholds.own_false_alarm_rate > alarm.rate)
+        thresholds["recommended"] = is_needed & thresholds.threshold.notna()
     design = {
         "untrained_labels": data.labels_of(np.unique(best.truth[~best.truth_was_trained])),
-        "positive_label": None if positive is None else data.labels[positive],
-        "false_alarm_rate": None if positive is None else false_alarm_rate,
+        "positive_label": None if alarm is None else data.labels[alarm.code],
+        "false_alarm_rate": None if alarm is None else alarm.rate,
     }
     answers = {
         "label": data.labels_of(best.truth),

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from jpnb._utils.arrays import Ints
+from jpnb._utils.folding import folded
 from jpnb.errors import JpnbError
-from jpnb.evaluation.dataset import Dataset, folded, time_of
+from jpnb.evaluation.dataset import Dataset, time_of
 from jpnb.evaluation.dates import parse_date, parse_dates, sort_keys
-from jpnb.evaluation.intervals import ERROR_RATE
+from jpnb.evaluation.intervals import ERROR_RATE, critical_z
 from jpnb.evaluation.splits import Split
 from jpnb.mail import Mail
 from jpnb.sources import Document
@@ -57,7 +58,7 @@ def by_column(data: Dataset, column: str) -> Segments:
 
 
 def cell_of(document: Document, column: str) -> str:
-    cell = document.columns[column].strip()
+    cell = document.columns.get(column, "").strip()
     if not cell and isinstance(document.content, Mail) and folded(column) in MAIL_FIELDS:
         return MAIL_FIELDS[folded(column)](document.content)
     return cell
@@ -89,15 +90,13 @@ def segment_table(
     first three are a score and the ends of its interval. A segment is `worse` if it trails the
     whole by more than noise, allowing for how many segments there are.
     """
-    from scipy.special import ndtri
-
     whole, *_ = score(np.arange(len(rows))).values()
     table = []
     for column, names, codes in ways:
         order = codes[rows].argsort(kind="stable")
         present, starts = np.unique(codes[rows][order], return_index=True)
         # Bonferroni's correction, or one in forty segments would trail by chance.
-        widening = ndtri(ERROR_RATE / 2 / len(present)) / ndtri(ERROR_RATE / 2)
+        widening = critical_z(ERROR_RATE / len(present)) / critical_z(ERROR_RATE)
         for code, places in zip(present, np.split(order, starts[1:]), strict=True):
             value, _, high, *_ = (scores := score(places)).values()
             is_worse = bool(value + widening * (high - value) < whole)

@@ -79,7 +79,7 @@ class LogOdds:
         self.glossary = Glossary(self.counts, state.features.lists)
         self.kept: Mask = (self.reasons == Reason.KEPT.value) & self.glossary.is_words
 
-    def contrasts(self, label: Label = None, against: Label = None) -> list[Contrast]:
+    def contrasts(self, label: Label | None = None, against: Label | None = None) -> list[Contrast]:
         """Return `label`, or each label, against `against` or the rest."""
         labels, sizes = self.labels, self.by_label.documents
         if against is not None and self.state.settings.tags:
@@ -189,7 +189,11 @@ class LogOdds:
 
 
 def log_odds_table(
-    state: ModelState, *, top: int | None = None, label: Label = None, against: Label = None
+    state: ModelState,
+    *,
+    top: int | None = None,
+    label: Label | None = None,
+    against: Label | None = None,
 ) -> "pd.DataFrame":
     """Return a row for each label and term, the highest z first. See `LogOdds.listings`."""
     import pandas as pd

@@ -96,17 +96,40 @@ def verdict(result: EvaluationResult, t: Translate) -> Step:
     right = in_100(best.accuracy)
     low, high = math.floor(100 * best.accuracy_low), math.ceil(100 * best.accuracy_high)
     blind, label = in_100(baseline["accuracy"]), baseline["label"]
+    if is_mostly_learned(result):
+        score = t(
+            f"{result.best} gets {right} of 100 of them right.",
+            f"{result.best} はこれらの文書 100 件のうち {right} 件に正解します。",
+        )
+        return judged(result, score, t)
     score = t(
         f"{subject(result)} gets about {right} of 100 new documents right (probably {low} to "
         f"{high}). Always answering “{label}” would get {blind}.",
         f"{result.best} は新しい文書 100 件のうち約 {right} 件に正解します（おそらく {low}〜{high} "
         f"件）。常に「{label}」と答えた場合は {blind} 件です。",
     )
+    if result.design["ordered"]:
+        near = in_100(best.within_one_step)
+        score += t(
+            f" {near} of 100 answers are right or one step away.",
+            f"100 件中 {near} 件は、正解か 1 段階の違いに収まります。",
+        )
     return judged(result, score, t)
+
+
+def is_mostly_learned(result: Ranking) -> bool:
+    design = result.design
+    return bool(design["saved_models"] and 2 * result.health["test_copies"] > design["held_out"])
 
 
 def judged(result: Ranking, score: str, t: Translate) -> Step:
     """Return the verdict, given a sentence on the best model's score."""
+    if is_mostly_learned(result):
+        opening = t(
+            "This test says little about new documents: most of these were trained on. ",
+            "テスト用の文書の大半が学習済みのため、新しい文書での成績は分かりません。",
+        )
+        return Step(opening + score, is_warning=True)
     if not result.beats_baseline:
         opening = t(
             "Do not rely on it yet: it is not clearly better than guessing. Check the labels, "

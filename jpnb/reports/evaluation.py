@@ -23,7 +23,7 @@ from jpnb.evaluation.tags import compare_taggers, score_saved_taggers
 from jpnb.mail.spam_folder import SpamIntake
 from jpnb.reports.evaluation_report import Evaluation, TagEvaluation
 from jpnb.scoring.thresholds import spam_labels
-from jpnb.settings import check_range
+from jpnb.settings import FEW_LABELS_MODEL, Settings, check_range
 from jpnb.sources import Corpus, Source
 from jpnb.tagger import Tagger
 
@@ -40,7 +40,7 @@ def evaluate(
     models: Models = None,
     textbook: bool = False,
     unlabelled: Any = None,
-    false_alarm_rate: float = 0.01,
+    false_alarm_rate: float | None = None,
     positive_label: Label | None = None,
     text_column: str | Sequence[str] | None = None,
     label_column: str | None = None,
@@ -78,13 +78,15 @@ def evaluate(
         The labels as the steps of a scale. Adds `within_one_step` and `weighted_kappa`.
     models : str, list of str, or dict, optional
         The names of the models, which share `settings`. Or your own names, each for an untrained
-        `Classifier`. By default, three count-based models.
+        `Classifier`. By default, three count-based models, or with keywords or unlabelled text
+        the one model that learns from them.
     textbook : bool
         Start from the settings of `Classifier.textbook`.
     unlabelled : texts, optional
         Text with no label, which every training also learns from, as in `Classifier.fit`.
-    false_alarm_rate : float
-        With two labels, each model gets the threshold that keeps false alarms within this.
+    false_alarm_rate : float, optional
+        With two labels, each model gets the threshold that keeps false alarms within this, or
+        0.01. Unless it is given, a spam filter's own threshold is never loosened.
     positive_label : label, optional
         The label that raises an alarm. By default spam, or else the rarer one.
     text_column, label_column, sheet, header_row, lines
@@ -106,6 +108,9 @@ def evaluate(
     tags = tags or any(map(has_tags, sources)) or any(isinstance(each, Tagger) for each in own)
     refuse_with_tags(tags, order=order, positive_label=positive_label, unlabelled=unlabelled)
     classifiers = classifiers_for(models, textbook, tags, settings)
+    if models is None and not tags and (unlabelled is not None or settings.get("keywords")):
+        # Each of the usual models would become this one, and they would all tie.
+        classifiers = {FEW_LABELS_MODEL: classifiers[Settings.model]}
     first = next(iter(classifiers.values()))
     features = [name for each in classifiers.values() for name in each.feature_columns]
     reader = Reader(
@@ -151,7 +156,7 @@ def evaluate_saved(
     group_column: str | None = None,
     by: str | Sequence[str] | None = None,
     order: Sequence[Label] | None = None,
-    false_alarm_rate: float = 0.01,
+    false_alarm_rate: float | None = None,
     positive_label: Label | None = None,
     text_column: str | Sequence[str] | None = None,
     label_column: str | None = None,
@@ -223,9 +228,10 @@ def refuse_with_tags(tags: bool, **options: object) -> None:
             )
 
 
-def check_false_alarm_rate(rate: float) -> None:
-    # A rate of 1 was surely meant as 1%.
-    check_range("false_alarm_rate", rate, Real, 0, 0.5)
+def check_false_alarm_rate(rate: float | None) -> None:
+    if rate is not None:
+        # A rate of 1 was surely meant as 1%.
+        check_range("false_alarm_rate", rate, Real, 0, 0.5)
 
 
 def names_of(columns: str | Sequence[str] | None) -> list[str]:

@@ -151,7 +151,11 @@ class Evaluation(Report, EvaluationResult):
         return matrix.reindex(index=labels, columns=labels).fillna(0).astype(int)
 
     def documents(
-        self, label: Label = None, predicted: Label = None, *, model: str | None = None
+        self,
+        label: Label | None = None,
+        predicted: Label | None = None,
+        *,
+        model: str | None = None,
     ) -> pd.DataFrame:
         """Return held-out documents, such as those in one cell of the confusion matrix.
 

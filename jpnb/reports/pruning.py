@@ -16,7 +16,7 @@ from jpnb.errors import JpnbError
 from jpnb.evaluation.pruning import word_lists
 from jpnb.evaluation.pruning.compounds import compound_table, find_compounds
 from jpnb.evaluation.pruning.curves import MODELS, Curves, models_to_try, trace_curves
-from jpnb.evaluation.pruning.grid import Sweeper, check_folds
+from jpnb.evaluation.pruning.grid import Sweeper, check_folds, check_sweepable
 from jpnb.evaluation.pruning.spellings import spelling_table
 from jpnb.evaluation.pruning.word_audit import WordAudit
 from jpnb.inspection.examples import TokenizedCorpus
@@ -57,7 +57,7 @@ class PruningReport:
     spellings : DataFrame
         Terms that look like ways to write one word. See `save_synonyms`.
     labels : dict
-        The documents of each label.
+        The documents of each label, less the floods of copies that training sets aside.
     folds : int
     is_reliable : bool
         False if the corpus is so small that the curves are mostly noise.
@@ -206,12 +206,7 @@ def prune(
     """
     check_folds(folds)
     requested = Settings.of(classifier or Classifier())
-    if requested.tags:
-        raise JpnbError(
-            "Pruning measures the accuracy of one label for each document, so it cannot apply to "
-            "tags. Use `jpnb vocab --tags` for each tag's words, and `jpnb evaluate --tags` with "
-            "--min-df or --max-terms to try a smaller vocabulary."
-        )
+    check_sweepable(requested)
     candidates = models_to_try(requested, [models] if isinstance(models, str) else models)
     features = FeatureSpec.of(candidates[0])
     corpus = TokenizedCorpus.of(texts, labels, features.analyzer, candidates[0])

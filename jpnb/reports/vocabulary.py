@@ -81,8 +81,8 @@ class VocabularyReport:
         labels: Iterable[Label] | None = None,
         *,
         top: int | None = TOP,
-        label: Label = None,
-        against: Label = None,
+        label: Label | None = None,
+        against: Label | None = None,
     ) -> None:
         self.odds = LogOdds(classifier.state_)
         self.top, self.label, self.against = top, label, against

@@ -29,7 +29,7 @@ class Corpus:
     ids : list of int or str
         A row's number or a file's path.
     columns : dict
-        The cells of each further column that was asked for.
+        The cells of each further column that was asked for. Mail and text files have none.
     skipped : Counter
         How much was left out, by phrases such as "rows with no label".
     paths : list of Path
@@ -193,7 +193,11 @@ def read_corpus(
         ],
         labels=[document.label for document in documents],
         ids=[document.id for document in documents],
-        columns={name: [document.columns[name] for document in documents] for name in columns},
+        columns={
+            name: [each.columns.get(name, "") for each in documents]
+            for name in columns
+            if not documents or any(name in each.columns for each in documents)
+        },
         skipped=request.skipped,
         paths=[place for place, _ in locations if isinstance(place, Path)],
     )

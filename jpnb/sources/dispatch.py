@@ -182,4 +182,4 @@ def _file_documents(
         text = decode(file.read(longest_text()))
         opening = ARTICLE_OPENING.match(text)
         text = text[opening.end() :] if opening else text
-        yield Document(file.name, text, label, dict.fromkeys(request.columns, ""))
+        yield Document(file.name, text, label, {})

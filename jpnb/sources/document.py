@@ -26,7 +26,7 @@ class Document(NamedTuple):
     With `tags=True`, a sorted tuple of tags.
     """
     columns: dict[str, str]
-    """The further columns that were asked for."""
+    """The further columns that were asked for. Mail and text files have none."""
 
 
 @dataclass(frozen=True)

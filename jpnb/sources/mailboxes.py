@@ -40,7 +40,6 @@ def mail_documents(
     labels come first. `given_label` is the user's, which the caller puts on the documents.
     """
     wants_labels = request.labels != "not needed"
-    columns = dict.fromkeys(request.columns, "")
     for id, message, headers in _live_messages(file, format, request):
         own_label = label
         if b"gmail-labels" in headers and not is_sorted:
@@ -54,7 +53,7 @@ def mail_documents(
                 continue
             own_label = clean_label(mailbox)
         if not request.lacks_label(own_label, "documents"):
-            yield Document(id, message, own_label, dict(columns))
+            yield Document(id, message, own_label, {})
 
 
 def _live_messages(

@@ -109,6 +109,7 @@ def test_test_says_which_model_is_better(tables, capsys):
     jpnb.Classifier().fit(train.text, train.label).save("new.jpnb")
     jpnb.Classifier().fit(train.text[:4], ["ham", "spam"] * 2).save("old.jpnb")
     command = ["test", "new.jpnb", "a.csv", "b.csv", "--against", "old.jpnb"]
+    command += ["--false-alarm-rate", "0.01"]
     assert main([*command, "-o", "report.html"]) == 0
     summary = capsys.readouterr().out
     assert "new.jpnb clearly beats old.jpnb." in summary
@@ -125,3 +126,59 @@ def test_time_segments_and_order(tables, capsys):
     summary = capsys.readouterr().out
     for part in ("the latest 60 by 月 tested in 2 periods", "multinomial by 店:", "kappa"):
         assert part in summary
+
+
+def test_a_spam_filter_is_loosened_only_on_request(tables, capsys):
+    evaluate = "evaluate train.csv --test a.csv --model multinomial"
+    report = as_json(capsys, evaluate)
+    assert report["models"]["multinomial"]["threshold"]["own_false_alarm_rate"] == 0
+    assert report["command"] == "jpnb train train.csv -o model.jpnb --model multinomial"
+    assert "--threshold spam=" in as_json(capsys, f"{evaluate} --false-alarm-rate 0.01")["command"]
+    as_json(capsys, report["command"].removeprefix("jpnb "))
+    assert as_json(capsys, "test model.jpnb a.csv")["command"] is None
+    # A filter that does raise too many false alarms is still tightened.
+    tables["a"].assign(label=["spam"] + ["ham"] * 39).to_csv("strict.csv", index=False)
+    assert "--threshold spam=" in as_json(capsys, "test model.jpnb strict.csv")["command"]
+
+
+@pytest.mark.parametrize("command", ["classify", "explain", "learn", "test"])
+@pytest.mark.parametrize("name", ["note.txt", "note.eml"])
+def test_mail_and_text_lack_a_feature_column(tables, capsys, tmp_path, command, name):
+    train = tables["train"].assign(region=["east", "west"] * 60)
+    jpnb.Classifier(feature_columns=["region"]).fit(train).save("model.jpnb")
+    (tmp_path / name).write_text(
+        "From: a@example.com\nSubject: x\n\n当選" if "eml" in name else "当選"
+    )
+    source = f"spam={name}" if command in ("learn", "test") else name
+    assert main([command, "model.jpnb", source]) == 1
+    assert "column 'region'" in capsys.readouterr().err
+    with pytest.raises(jpnb.JpnbError, match="column 'region'"):
+        jpnb.load("model.jpnb").predict(jpnb.read_corpus(name, columns=["region"]))
+
+
+def test_unlabelled_text_needs_no_columns_and_has_one_model(tables, capsys):
+    tables["train"].assign(region=["east", "west"] * 60).to_csv("regions.csv", index=False)
+    report = as_json(
+        capsys, "evaluate regions.csv --feature-column region --unlabelled b.csv --folds 2"
+    )
+    assert list(report["models"]) == ["selftrained"]
+    assert "--model" not in report["command"]
+
+
+def test_a_test_on_learned_documents_promises_nothing(tables, capsys):
+    jpnb.Classifier().fit(tables["train"]).save("model.jpnb")
+    assert main(["test", "model.jpnb", "train.csv", "--false-alarm-rate", "0.01"]) == 0
+    advice = capsys.readouterr().out.partition("What to do:\n")[2]
+    assert advice.startswith("- This test says little about new documents")
+    assert "new documents right" not in advice
+    assert "jpnb adjust" not in advice
+
+
+def test_a_wide_lead_counts_though_the_spam_is_four_campaigns(tables, capsys):
+    jpnb.Classifier().fit(tables["train"]).save("model.jpnb")
+    test = pd.concat([tables["a"], tables["b"]])
+    ham, spam = test[test.label == "ham"], test[test.label == "spam"]
+    pd.concat([ham, *[spam[:4]] * 8]).to_csv("campaigns.csv", index=False)
+    report = as_json(capsys, "test model.jpnb campaigns.csv")
+    assert report["baseline"]["p_value"] > 0.05
+    assert report["beats_baseline"]

@@ -20,7 +20,7 @@ from jpnb.cli.options.reports import add_report_options, check_report_output
 from jpnb.cli.options.settings import add_settings, given_settings, new_classifier, working
 from jpnb.cli.options.train_command import train_command
 from jpnb.cli.terminal import notice
-from jpnb.settings import MODEL_NAMES
+from jpnb.settings import FEW_LABELS_MODEL, MODEL_NAMES
 
 if TYPE_CHECKING:
     from jpnb.reports.evaluation_report import Report
@@ -90,7 +90,9 @@ def run(options: Namespace) -> None:
 def command_for(result: "Report", options: Namespace) -> str:
     """Return the command that trains the very model that was best, with its threshold."""
     assert result.recommended is not None
-    settings: dict[str, Any] = {"model": result.recommended.model}
+    settings: dict[str, Any] = {}
+    if result.best != FEW_LABELS_MODEL:
+        settings["model"] = result.recommended.model
     if options.thresholds is None:
         settings["thresholds"] = result.recommended.thresholds
     return train_command(options, settings, MODEL_FILE)

@@ -105,6 +105,8 @@ def print_summary(report: "PruningReport", command: str) -> None:
     print_suggestions(report)
     if not report.is_reliable:
         say("With so few documents these figures are mostly noise. Add more before you prune.")
+    if columns := ", ".join(report.requested.feature_columns):
+        say(f"These figures are for the words alone. `jpnb evaluate` adds {columns}.")
     for title, row in (("Best", report.best), ("Recommended", report.recommended)):
         say(f"{title}: {row['model']}, {counted(row['terms'], 'term')}, {accuracy_text(row)}")
     say(f"  {command}")

@@ -6,7 +6,6 @@ examples:
   jpnb test mail.jpnb spam=Junk.mbox ham=Inbox.mbox --by month
 """
 
-import math
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -58,9 +57,9 @@ def adjust_command(result: "Report", options: Namespace) -> str | None:
 
     if not isinstance(result, Evaluation) or result.thresholds.empty:
         return None
-    threshold = float(result.thresholds.threshold.iloc[0])
-    if math.isnan(threshold):
+    if not result.thresholds.recommended.iloc[0]:
         return None
+    threshold = float(result.thresholds.threshold.iloc[0])
     files = [options.model_file, *(options.against or ())]
     best = files[result.design["tested"].index(result.best)]
     option = option_words("--threshold", (result.design["positive_label"], threshold))

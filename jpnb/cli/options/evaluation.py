@@ -24,7 +24,6 @@ def add_scoring_options(group: _ArgumentGroup) -> None:
     add(
         "--false-alarm-rate",
         type=float,
-        default=0.01,
         metavar="X",
         help="with two labels, find the threshold that keeps false alarms within this (0.01)",
     )

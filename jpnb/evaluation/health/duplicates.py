@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from jpnb._utils.arrays import Ints
-from jpnb.evaluation.dataset import Dataset, folded
+from jpnb._utils.folding import folded
+from jpnb.evaluation.dataset import Dataset
 
 SHINGLE_CHARACTERS = 3
 # The share of their runs of characters that near copies have in common.

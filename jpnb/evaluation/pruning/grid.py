@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from numbers import Integral
@@ -23,6 +24,7 @@ from jpnb.scoring.calibration import CAUTIOUS
 from jpnb.scoring.defaults import resolve
 from jpnb.scoring.features import FEATURE_SETTINGS, FeatureSpec, uses_characters
 from jpnb.scoring.prior import log_prior
+from jpnb.scoring.state import ModelState
 from jpnb.settings import Settings, check_choice, check_range
 from jpnb.training.cross_validation import (
     HeldOutScores,
@@ -34,6 +36,7 @@ from jpnb.training.cross_validation import (
 from jpnb.training.fit import check_labels, count
 from jpnb.training.folds import FOLDS, Sample
 from jpnb.training.intake import Intake
+from jpnb.training.refit import without_floods
 from jpnb.vocabulary.selection import Reason, view_of
 
 if TYPE_CHECKING:
@@ -51,7 +54,7 @@ class Trial(NamedTuple):
 
 
 class Sweeper:
-    """A tokenized corpus in folds. Near-duplicates share a fold."""
+    """A tokenized corpus in folds, as training counts it. Near-duplicates share a fold."""
 
     def __init__(
         self,
@@ -67,8 +70,15 @@ class Sweeper:
         batches = Intake(requested, self.features.analyzer).labelled(texts, labels, None)
         counts, ledger = count(batches, reservoir)
         check_labels(requested, counts.labels)
-        listing = self.features.lists.apply(counts.terms)
-        self.sample = sample = Sample.of(reservoir.collect(counts.terms), ledger, counts, listing)
+        listing, kept = self.features.lists.apply(counts.terms), reservoir.collect(counts.terms)
+        if requested.tunes:
+            state = replace(
+                ModelState.empty(requested, self.features), counts=counts, ledger=ledger
+            )
+            _, sample = without_floods(state, kept, listing)
+        else:
+            sample = Sample.of(kept, ledger, counts, listing)
+        self.sample = sample
 
         groups = held_together(sample, requested)
         if not groups.any():
@@ -126,6 +136,21 @@ def check_folds(folds: int) -> None:
     check_range("folds", folds, Integral, 2, 1000)
 
 
+def check_sweepable(requested: Settings) -> None:
+    """Refuse settings that would train another kind of model than the one that is measured."""
+    remedy = "To try a smaller vocabulary, give `jpnb evaluate` --min-df or --max-terms."
+    if requested.tags:
+        raise JpnbError(
+            "Pruning measures the accuracy of one label for each document, so it cannot apply to "
+            f"tags. {remedy} `jpnb vocab --tags` lists each tag's words."
+        )
+    if requested.keywords:
+        raise JpnbError(
+            "Pruning measures models of counts, and keywords train another kind. Leave out "
+            f"--keywords. {remedy}"
+        )
+
+
 def sweep(
     texts: Texts,
     labels: Iterable[Label] | None = None,
@@ -157,10 +182,7 @@ def sweep(
     import pandas as pd
 
     requested = Settings.of(classifier or Classifier())
-    if requested.tags:
-        raise JpnbError(
-            "A sweep cannot apply to tags. Call jpnb.evaluate with each setting instead."
-        )
+    check_sweepable(requested)
     for name, values in grid.items():
         check_choice(
             "A grid's setting", name, sorted(requested.as_dict().keys() - FEATURE_SETTINGS)

@@ -1,9 +1,9 @@
 """Finding the text and the label in a table's header, by name."""
 
-import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from jpnb._utils.folding import folded
 from jpnb.errors import JpnbError
 from jpnb.sources.document import Request
 
@@ -60,8 +60,7 @@ class Columns(NamedTuple):
 
 def name_key(name: object) -> str:
     """Reduce a name to what is the same in any case, width and spacing."""
-    plain = unicodedata.normalize("NFKC", str(name)).casefold()
-    return "".join(plain.split()).strip('\u200b\ufeff"')
+    return folded(str(name)).strip('\u200b\ufeff"')
 
 
 def keys_of(names: Names) -> set[str]:

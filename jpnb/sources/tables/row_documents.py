@@ -9,7 +9,12 @@ from jpnb.errors import JpnbError
 from jpnb.sources.document import Document, Request
 from jpnb.sources.tables.cells import Row, cell_at, cell_text, is_formula_error, text_at
 from jpnb.sources.tables.columns import CHECK, CORRECT, Columns
-from jpnb.sources.tables.tags import TAGS_REMEDY, CorrectedTags, check_single_labels
+from jpnb.sources.tables.tags import (
+    TAGS_REMEDY,
+    CorrectedTags,
+    check_single_labels,
+    check_tagging_is_finished,
+)
 
 
 def guess_checksum(guess: Any, *, tags: bool) -> str:
@@ -39,6 +44,7 @@ class RowReader:
         self.needs_labels = request.labels != "not needed"
         self.first_rows: dict[str, object] = {}
         """For each label that is text, the first row that has it."""
+        self.rows_to_last_tag = self.empty_tags_since = 0
 
     def document(self, number: int | str, row: Row, prefix: str = "") -> Document:
         columns = self.columns
@@ -53,12 +59,13 @@ class RowReader:
         )
 
     def finish(self) -> None:
-        """Say which columns were read, and refuse labels that are plainly lists of tags."""
+        """Say which columns were read, and refuse labels or tags that would be misread."""
         self.request.notify(
             f"Read {self.place}: {self.columns.describe(self.header, self.request)}"
         )
         if self.needs_labels:
             check_single_labels(self.first_rows, self.request, self.place)
+            check_tagging_is_finished(self.rows_to_last_tag, self.empty_tags_since, self.place)
 
     def check_guess(self, number: int | str, row: Row) -> None:
         """Refuse a row whose guess was typed over, as that edit would be lost."""
@@ -107,9 +114,13 @@ class RowReader:
         value = cell_at(row, columns.label)
         if columns.label is None or is_formula_error(value):
             return None
-        # In a copy under review, an empty cell is a row that nobody has looked at yet.
-        if columns.correct is not None and not cell_text(value).strip():
-            return None
+        if cell_text(value).strip():
+            self.rows_to_last_tag += self.empty_tags_since + 1
+            self.empty_tags_since = 0
+        elif columns.correct is None:
+            self.empty_tags_since += 1
+        else:
+            return None  # In a copy under review, nobody has looked at this row yet.
         return self._parse(value)
 
     def _parse(self, value: Any) -> tuple[str, ...]:

@@ -4,11 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from jpnb._utils.labels import TAG_SEPARATOR, parse_tags, written_list
+from jpnb._utils.labels import NO_TAGS, TAG_SEPARATOR, parse_tags, written_list
 from jpnb.errors import JpnbError
 from jpnb.sources.document import Document, Request
+from jpnb.sources.tables.columns import CORRECT
 
 TAGS_REMEDY = "For several tags to a document, give --tags (in Python, tags=True)"
+# So few empty cells at the end of a small table may be chance.
+MOST_EMPTY_AT_END = 20
 
 
 class CorrectedTags(tuple[str, ...]):
@@ -78,3 +81,13 @@ def check_single_labels(first_rows: Mapping[str, object], request: Request, plac
         if any(uses[part] > 1 for part in parts):
             request.notify(f"{place}: {label!r:.60} counts as one label. {TAGS_REMEDY}.")
             return
+
+
+def check_tagging_is_finished(rows_to_last_tag: int, empty_since: int, place: str) -> None:
+    """Refuse a table whose tags stop before halfway, as the rest would teach "no tag"."""
+    if rows_to_last_tag and empty_since > max(rows_to_last_tag, MOST_EMPTY_AT_END):
+        raise JpnbError(
+            f"{place}: the tags stop after {rows_to_last_tag:,} rows, and the last "
+            f"{empty_since:,} are empty. If those are not tagged yet, add an empty column "
+            f"{CORRECT}, and they are skipped. If they have no tag, write {NO_TAGS} in them."
+        )

@@ -7,6 +7,7 @@ from sklearn.pipeline import make_pipeline
 
 import jpnb
 from jpnb.evaluation.pruning.grid import Sweeper
+from jpnb.vocabulary.selection import Reason
 
 TEXTBOOK = jpnb.Classifier.textbook(analyzer=str.split)
 
@@ -130,3 +131,18 @@ def test_a_tiny_corpus_is_called_unreliable(sample, report):
 def test_what_cannot_be_pruned(texts, models, message):
     with pytest.raises(jpnb.JpnbError, match=message):
         jpnb.prune(texts, ["a", "b"], models=models)
+
+
+def test_a_flood_is_set_aside_as_in_training(sample):
+    texts, labels = [*sample[0], *[sample[0][0]] * 300], [*sample[1], *[sample[1][0]] * 300]
+    report = jpnb.prune(texts, labels, models="multinomial")
+    trained = jpnb.Classifier(**report.settings).fit(texts, labels).state_
+    assert sum(report.labels.values()) == trained.counts.documents.sum() < len(sample[0]) + 10
+    assert report.recommended["terms"] == np.count_nonzero(trained.reasons == Reason.KEPT.value)
+    assert "<html" in report.to_html()
+
+
+def test_keywords_would_train_another_model_than_was_measured(sample):
+    classifier = jpnb.Classifier(keywords={"spam": ["当選"]})
+    with pytest.raises(jpnb.JpnbError, match="Leave out --keywords"):
+        jpnb.prune(*sample, classifier=classifier)

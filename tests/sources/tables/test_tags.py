@@ -79,3 +79,14 @@ def test_a_label_may_hold_a_separator(labels, is_pointed_out, write):
     found = read_documents(with_labels(write, labels), labelled=True, notify=notes.append)
     assert [each.label for each in found] == labels
     assert any("--tags" in note for note in notes) == is_pointed_out
+
+
+def test_a_table_whose_tagging_stopped_early_is_refused(write):
+    def read(header, rest):
+        rows = [header, "あ,a", "い,", "う,b", *(f"文{number},{rest}" for number in range(30))]
+        return read_corpus(write("partly.csv", "\n".join(rows)), tags=True)
+
+    with pytest.raises(JpnbError, match="stop after 3 rows, and the last 30 are empty"):
+        read("text,tags", "")
+    assert read("text,tags,jpnb_correct", "").labels == [("a",), ("b",)]
+    assert read("text,tags", "(none)").labels.count(()) == 31
