@@ -77,6 +77,17 @@ def changed(classifier: Classifier, **changes: Any) -> Classifier:
     return type(classifier)(**classifier.get_params() | changes)
 
 
+def shared_text_columns(classifiers: Mapping[str, Classifier]) -> tuple[str, ...]:
+    """Return the `text_columns` setting. The documents are read once, so all must agree on it."""
+    columns, *others = {tuple(Settings.of(each).text_columns) for each in classifiers.values()}
+    if others:
+        raise JpnbError(
+            "The models have different text_columns, but all are given the same texts. Evaluate "
+            "each choice of columns on its own."
+        )
+    return columns
+
+
 def keyword_labels(classifier: Classifier) -> list[Label]:
     """Return the labels that keywords name. They may have no labelled document."""
     return list(with_files_read(Settings.of(classifier)).keywords) if classifier.keywords else []

@@ -119,12 +119,13 @@ def read_dataset(
     split_column: str | None = None,
     time_column: str | None = None,
     known_labels: Sequence[Label] = (),
+    usual_columns: Sequence[str] = (),
 ) -> Dataset:
     """Read the sources, with one way at most to tell which documents test the models."""
     ways = {"--test": test, "--split-column": split_column, "--time-column": time_column}
     if len(given := [name for name, value in ways.items() if value is not None]) > 1:
         raise JpnbError(f"Give either {given[0]} or {given[1]}, not both: each says what to test.")
-    documents = reader.read(sources)
+    documents = reader.read(sources, usual_columns)
     if split_column is not None:
         return reader.dataset(
             *split_by_column(documents, split_column, reader.skipped), known_labels
@@ -132,4 +133,5 @@ def read_dataset(
     if time_column is not None:
         documents, times = dated(documents, time_column, reader.skipped)
         return reader.dataset(documents, [], known_labels, times=times)
-    return reader.dataset(documents, [] if test is None else reader.read([test]), known_labels)
+    test_documents = [] if test is None else reader.read([test], usual_columns)
+    return reader.dataset(documents, test_documents, known_labels)

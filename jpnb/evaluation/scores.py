@@ -62,7 +62,7 @@ def score_models(
         )
         thresholds = pd.DataFrame(points, index=models.index)
         is_needed = alarm.may_loosen | (thresholds.own_false_alarm_rate > alarm.rate)
-        thresholds["recommended"] = is_needed & thresholds.threshold.notna()
+        thresholds["recommended"] = is_needed & (thresholds.miss_rate < 1)
     design = {
         "untrained_labels": data.labels_of(np.unique(best.truth[~best.truth_was_trained])),
         "positive_label": None if alarm is None else data.labels[alarm.code],

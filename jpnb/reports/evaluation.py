@@ -8,7 +8,13 @@ from jpnb import limits
 from jpnb._utils.labels import Label, label_text
 from jpnb.errors import JpnbError
 from jpnb.evaluation.batches import Batches
-from jpnb.evaluation.candidates import Models, classifiers_for, keyword_labels, suitable
+from jpnb.evaluation.candidates import (
+    Models,
+    classifiers_for,
+    keyword_labels,
+    shared_text_columns,
+    suitable,
+)
 from jpnb.evaluation.compare import compare
 from jpnb.evaluation.reading import Reader, read_dataset, tags_as_label
 from jpnb.evaluation.saved import (
@@ -120,7 +126,8 @@ def evaluate(
         notify,
     )
     named = [label for each in classifiers.values() for label in keyword_labels(each)]
-    data = read_dataset(reader, sources, test, split_column, time_column, named)
+    usual_columns = () if text_column else shared_text_columns(classifiers)
+    data = read_dataset(reader, sources, test, split_column, time_column, named, usual_columns)
     data = data.grouped_by(group_column).in_order(order)
     classifiers = suitable(classifiers, data, named, asked_for=models is not None)
 

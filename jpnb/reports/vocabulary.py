@@ -10,7 +10,7 @@ import numpy as np
 
 from jpnb._utils.arrays import Ints
 from jpnb._utils.files import StrPath, as_private_as
-from jpnb._utils.labels import Label
+from jpnb._utils.labels import Label, LabelMatcher
 from jpnb.classifier import Classifier
 from jpnb.counting.pipeline import Item, Texts, as_items, characters_in, with_labels
 from jpnb.inspection.examples import TokenizedCorpus
@@ -215,17 +215,16 @@ class VocabularyReport:
 
 def sampled(items: Iterable[Item], labels: tuple[Label, ...], has_tags: bool) -> list[Item]:
     """Keep the documents of the model's labels, up to an even share of the budget for each."""
-    # A file can only say "1" for the label 1.
-    known = {str(label): label for label in labels}
+    match, known = LabelMatcher(labels), set(labels)
     used: Counter[Label | None] = Counter()
     kept = []
     for item in items:
-        label = item.label if has_tags else known.get(str(item.label))
+        label = item.label if has_tags else match(item.label)
         # A tagger has too many sets of tags to give each a share.
         share, budget = (
             (None, MOST_CHARACTERS) if has_tags else (label, MOST_CHARACTERS / len(known))
         )
-        if label is not None and used[share] < budget:
+        if (has_tags or label in known) and used[share] < budget:
             used[share] += characters_in(item.content)
             kept.append(Item(item.id, item.content, label))
     return kept

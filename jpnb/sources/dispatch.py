@@ -94,6 +94,11 @@ def _path_documents(place: Path | str, request: Request, given_label: object) ->
                 yield from read_tree(lambda: members, is_archive=True)
         elif format is Format.TAR:
             yield from read_tree(partial(tar_members, file), is_archive=True)
+        elif format is Format.OTHER and suffix_of(file.name) == ".jpnb":
+            raise JpnbError(
+                f"{file.name}: is a model, where documents are wanted. Leave it out or, to score "
+                "it on labelled documents, use `jpnb test`."
+            )
         elif format is Format.OTHER:
             raise JpnbError(
                 f"{file.name}: is not a kind of file that jpnb reads. "

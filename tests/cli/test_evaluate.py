@@ -2,6 +2,7 @@ import json
 import mailbox
 import shlex
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -137,7 +138,9 @@ def test_a_spam_filter_is_loosened_only_on_request(tables, capsys):
     as_json(capsys, report["command"].removeprefix("jpnb "))
     assert as_json(capsys, "test model.jpnb a.csv")["command"] is None
     # A filter that does raise too many false alarms is still tightened.
-    tables["a"].assign(label=["spam"] + ["ham"] * 39).to_csv("strict.csv", index=False)
+    test = tables["a"]
+    chance = jpnb.load("model.jpnb").predict_proba(test.text)[:, 1]
+    test.assign(label=np.where(chance == chance.max(), "spam", "ham")).to_csv("strict.csv")
     assert "--threshold spam=" in as_json(capsys, "test model.jpnb strict.csv")["command"]
 
 
@@ -182,3 +185,8 @@ def test_a_wide_lead_counts_though_the_spam_is_four_campaigns(tables, capsys):
     report = as_json(capsys, "test model.jpnb campaigns.csv")
     assert report["baseline"]["p_value"] > 0.05
     assert report["beats_baseline"]
+
+
+def test_a_model_given_as_a_source_is_sent_to_test(tables, mail_model, capsys):
+    assert main(["evaluate", str(mail_model), "a.csv"]) == 1
+    assert "use `jpnb test`" in capsys.readouterr().err

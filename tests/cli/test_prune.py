@@ -53,3 +53,9 @@ def test_the_summary_and_the_stopword_file(capsys):
         main(["prune", AWKWARD, "--stopwords=general.txt", "--export-stopwords=general.txt"]) == 1
     )
     assert "input" in capsys.readouterr().err
+
+
+def test_the_figures_are_said_to_leave_out_feature_columns(capsys):
+    assert main(["prune", AWKWARD, "--feature-column", "subject", "-o", "page.html"]) == 0
+    assert "for the words alone. `jpnb evaluate` adds subject." in capsys.readouterr().out
+    assert "for the words alone, without subject." in Path("page.html").read_text("utf-8")

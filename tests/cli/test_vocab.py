@@ -71,3 +71,10 @@ def test_a_bad_output_is_refused(capsys, tmp_path, monkeypatch, command, output,
     assert main([command, "mail.csv", "unreadable.xlsx", "-o", output]) == 1
     assert message in capsys.readouterr().err
     assert Path("mail.csv").read_bytes() == Path(SAMPLE).read_bytes()
+
+
+def test_examples_are_found_whichever_way_a_label_is_spelt():
+    texts = ["当選しました", "会議を開きます"]
+    classifier = jpnb.Classifier().fit(texts, [1.0, 0.0])
+    [finding] = jpnb.VocabularyReport(classifier, texts, ["1", "0"]).look_up("当選")
+    assert finding.examples == ("当選しました",)

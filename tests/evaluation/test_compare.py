@@ -313,3 +313,19 @@ def test_feature_columns_are_evidence(words):
 def test_refusals(words, change, options, message):
     with pytest.raises(jpnb.JpnbError, match=message):
         jpnb.evaluate(words.assign(**change), **options)
+
+
+def test_the_models_own_text_columns_are_read(sample):
+    table = pd.DataFrame({"text": "同じ文", "声": sample[0], "label": sample[1]})
+    own = jpnb.Classifier(text_columns=["声"])
+    assert jpnb.evaluate(table, models={"own": own}, folds=2).models.accuracy["own"] > 0.8
+    with pytest.raises(jpnb.JpnbError, match="different text_columns"):
+        jpnb.evaluate(table, models={"own": own, "usual": jpnb.Classifier()})
+
+
+def test_a_threshold_that_catches_nothing_is_not_recommended(sample):
+    train = pd.DataFrame({"text": sample[0], "label": sample[1]})
+    test = train.assign(label=train.label.map({"spam": "ham", "ham": "spam"}))
+    result = jpnb.evaluate(train, test=test, models="multinomial", false_alarm_rate=0)
+    assert result.thresholds.miss_rate.iloc[0] == 1
+    assert result.recommended.thresholds is None

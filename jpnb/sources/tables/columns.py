@@ -63,6 +63,12 @@ def name_key(name: object) -> str:
     return folded(str(name)).strip('\u200b\ufeff"')
 
 
+def repeats_header(row: Sequence[object], header: Sequence[object]) -> bool:
+    """Tell whether a row is the header of a further file, which may bring its own BOM."""
+    is_alike = len(row) == len(header) and row[1:] == header[1:]
+    return is_alike and name_key(row[0]) == name_key(header[0])
+
+
 def keys_of(names: Names) -> set[str]:
     return {name_key(name) for group in names for name in group}
 

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from jpnb.sources.tables.cells import Row, cell_at, cell_text, filled_columns, is_empty, text_at
-from jpnb.sources.tables.columns import Columns
+from jpnb.sources.tables.columns import Columns, repeats_header
 
 MOST_FOOTER_ROWS = 20
 NOTE = re.compile(
@@ -27,8 +27,8 @@ NOTE = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-# A customer's text may open like this too, so it counts only under an empty row.
-REMARK = re.compile(r"※|\(?(?:注|出典|出所|備考)\d*[:)]")
+# A customer's text may open like this too, so it counts only under an empty row or a note.
+REMARK = re.compile(r"※|\(?(?:注|出典|出所|備考)\d*[:)\s]")
 
 
 def mark_footer(rows: Iterable[Row], header: Row, columns: Columns) -> Iterator[tuple[Row, bool]]:
@@ -58,12 +58,12 @@ def mark_footer(rows: Iterable[Row], header: Row, columns: Columns) -> Iterator[
         may_be_footer = not is_data and (
             waiting or not _has_text(row, columns) or _opens_with(NOTE, row)
         )
-        if may_be_footer and filled < MOST_FOOTER_ROWS and row != header:
+        if may_be_footer and filled < MOST_FOOTER_ROWS and not repeats_header(row, header):
             waiting.append(row)
             filled += 1
             continue
         if waiting:
-            yield from release(end_of_table=row == header)
+            yield from release(end_of_table=repeats_header(row, header))
         labels.add(label)
         yield row, False
     yield from release(end_of_table=True)
@@ -78,9 +78,11 @@ def _footer_start(rows: list[Row], columns: Columns) -> int:
         if blank or (is_set_apart and _is_block_of_notes(block, columns)):
             end -= len(block)
             continue
+        has_note = any(_opens_with(NOTE, row) for row in block)
         for row in block:
+            is_remark = has_note and _opens_with(REMARK, row)
             is_lone_cell = len(filled_columns(row)) == 1 and _is_bare_note(row, columns)
-            if not (is_lone_cell or _opens_with(NOTE, row)):
+            if not (is_lone_cell or is_remark or _opens_with(NOTE, row)):
                 return end
             end -= 1
     return end

@@ -13,6 +13,7 @@ from jpnb.sources.tables.columns import (
     find_columns,
     listing,
     name_key,
+    repeats_header,
     text_rank,
 )
 from jpnb.sources.tables.footer import mark_footer
@@ -135,7 +136,7 @@ def sheet_rows(sheet: Sheet, prefix: str = "") -> Iterator[tuple[Row, Document |
                 'Put "quotes" around a text that holds the separator, or name every column. '
                 f"If row {sheet.header_number} is a title, give --header-row."
             )
-        elif width > 1 and row == sheet.header:  # As in files that were joined end to end.
+        elif width > 1 and repeats_header(row, sheet.header):
             yield row, REPEATED_HEADERS
         else:
             yield row, reader.document(number, row, prefix)

@@ -98,6 +98,8 @@ def test_the_user_settles_a_doubt(save):
         ("//作成日,2026-01-05//以上", 2),
         ("//※個人情報を含みます", 1),
         ("/全2件", 1),
+        ("//注,再分類予定", 1),
+        ("/総計,2/備考,なし", 2),
         ("//出力日時：2026-01-05/{header}", 1),
     ],
 )
@@ -131,3 +133,9 @@ def test_a_last_row_is_no_footer(last, save):
 
 def test_a_subtotal_is_no_label(save):
     assert read_corpus(save("分類,本文/a,あ/小計/b,い/小計")).labels == ["a", "b"]
+
+
+@pytest.mark.parametrize("header", ["本文,分類", '"本文","分類"'])
+def test_joined_files_may_each_have_a_bom(header, write):
+    part = f"\ufeff{header}\nあ,a\nい,b\n"
+    assert read_corpus(write("joined.csv", part + "合計,2\n" + part)).labels == list("abab")
