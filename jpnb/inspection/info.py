@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import jpnb
+from jpnb._utils.labels import Label
 from jpnb.persistence.container import FORMAT_VERSION
 from jpnb.persistence.header import name_of, settings_as_json
 from jpnb.scoring.state import ModelState
@@ -24,6 +25,8 @@ def describe(state: ModelState) -> dict[str, Any]:
         "labels": state.documents_by_class(labels),
         "copies_set_aside": sum(labels.values()) - sum(counted.values()),
         "unlabelled": len(state.unlabelled.batch) if state.unlabelled else 0,
+        "estimated_shares": by_label(state, "proportions"),
+        "keyword_matches": by_label(state, "matches") if state.requested.keywords else {},
         "thresholds": state.thresholds,
         "terms": {str(reason): count for reason, count in state.funnel().items()},
         "settings": settings_as_json(in_force)
@@ -45,6 +48,12 @@ def describe(state: ModelState) -> dict[str, Any]:
             "text_rules": RULES_VERSION,
         },
     }
+
+
+def by_label(state: ModelState, name: str) -> dict[Label, Any]:
+    """Return what a model that learned from unlabelled text noted of each label, or nothing."""
+    values = state.model.summary.get(name)
+    return {} if values is None else dict(zip(state.labels, values.tolist(), strict=True))
 
 
 def figures(state: ModelState) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import jpnb
 from jpnb.cli.options.inputs import add_model
 from jpnb.cli.output import counted, print_json, print_table
 from jpnb.cli.terminal import say
+from jpnb.scoring.state import FEWEST_TO_BE_SURE
 
 NUMERIC_SETTINGS = ("alpha", "weighting", "cost", "min_df", "closing_words", "max_terms")
 
@@ -35,17 +36,24 @@ def print_summary(info: dict[str, Any], form: str) -> None:
         return
     print_table((), facts(info))
     say()
-    thresholds = info["thresholds"]
-    rows: list[tuple[Any, ...]] = [
-        (str(label), count, thresholds[label]) for label, count in info["labels"].items()
-    ]
-    header = ["tag" if info["settings"]["tags"] else "label", "documents", "threshold"]
-    if f1 := (info["held_out"] or {}).get("f1"):
-        header, rows = [*header, "F1"], [(*row, f1[row[0]]) for row in rows]
+    columns = {name: values for name, values in label_columns(info).items() if values}
+    header = ["tag" if info["settings"]["tags"] else "label", *columns]
+    rows = ((str(label), *(each[label] for each in columns.values())) for label in info["labels"])
     print_table(header, rows)
     say()
     fates = [(fate, count) for fate, count in info["terms"].items() if count or fate == "too rare"]
     print_table(("terms", "count"), fates)
+
+
+def label_columns(info: dict[str, Any]) -> dict[str, dict[Any, Any]]:
+    """Return each column's value for each label. A column that does not apply is empty."""
+    return {
+        "documents": info["labels"],
+        "keyword matches": info["keyword_matches"],
+        "estimated share": info["estimated_shares"],
+        "threshold": info["thresholds"],
+        "F1": (info["held_out"] or {}).get("f1", {}),
+    }
 
 
 def facts(info: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -89,6 +97,10 @@ def held_out(info: dict[str, Any]) -> str:
         return "not measured since the last change; `jpnb adjust --tune` measures it"
     if not info["settings"]["tune"]:
         return "not tuned"
+    if not info["documents"]:
+        return "no document has a label, so nothing is measured"
+    if info["estimated_shares"]:
+        return f"not measured until two labels have {FEWEST_TO_BE_SURE} documents each"
     return "too few documents are kept to tune on, so the settings are cautious"
 
 

@@ -96,11 +96,18 @@ def notices(state: ModelState, keywords: Keywords) -> Iterator[str]:
             f"The {state.requested.model} model cannot learn from unlabelled text or keywords, so "
             f"this is a {FEW_LABELS_MODEL} model until {MANY_LABELS} documents have a label."
         )
-    is_unmatched = (state.model.summary["matches"] == 0) & (state.counts.documents == 0)
-    codes = np.intersect1d(is_unmatched.nonzero()[0], keywords.codes)
-    if state.unlabelled and len(codes):
+    holders = state.model.summary["holders"].tolist()
+    unmatched = [word for word, count in zip(keywords.words, holders, strict=True) if not count]
+    if state.unlabelled and unmatched:
+        yield (
+            f"No text has the {'keywords' if unmatched[1:] else 'keyword'} "
+            f"{', '.join(unmatched):.200}. Check the spelling, or add words that the texts use."
+        )
+    is_unseen = (state.model.summary["matches"] == 0) & (state.counts.documents == 0)
+    codes = np.intersect1d(is_unseen.nonzero()[0], keywords.codes)
+    if state.unlabelled and len(codes) and not unmatched:
         names = ", ".join(str(state.labels[code]) for code in codes)
-        yield f"No text matches the keywords of {names:.200}. Add words that the texts really use."
+        yield f"No text starts out as {names:.200}. Add keywords that only such texts use."
 
 
 def rival_name(requested: Settings, sample: Sample) -> str:
@@ -126,11 +133,11 @@ def self_trained(
 
     matrix = everything.keep(reasons == Reason.KEPT.value)
     vectors = Vectors.of(matrix, vocabulary, polarity(vocabulary, state.features.analyzer))
-    matches = keywords.match(unlabelled, labels)
+    matches = keywords.match(Matrix.stack([labelled, unlabelled]), labels, len(labelled))
     learner = Learner(
         vectors,
         Seeds(np.arange(len(labelled)), sample.codes, sample.weights.astype(float)),
-        matches.seeds._replace(rows=matches.seeds.rows + len(labelled)),
+        matches.seeds,
         matches.belief,
     )
     learned = learner.learn(folds)
@@ -142,6 +149,7 @@ def self_trained(
         "shortest": np.array([vectors.shortest]),
         "proportions": shares,
         "matches": matches.sizes,
+        "holders": matches.holders,
     }
     chosen = {"model": FEW_LABELS_MODEL, "min_df": settings.min_df}
     model = Selftrained(settings, summary)

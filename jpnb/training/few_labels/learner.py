@@ -7,7 +7,16 @@ import numpy as np
 
 from jpnb._utils.arrays import Floats, Ints
 from jpnb.training.few_labels.proportions import Blend, fit_blend
-from jpnb.training.few_labels.self_training import MIX, Scorer, Seeds, fit_svm, self_train
+from jpnb.training.few_labels.self_training import (
+    MIX,
+    ROUNDS,
+    Scorer,
+    Seeds,
+    fit_svm,
+    guess,
+    naive_bayes,
+    relevance_of_terms,
+)
 from jpnb.training.few_labels.vectors import Vectors
 
 # What is believed of the labels' shares beforehand, in imagined documents: a few for each label,
@@ -51,32 +60,38 @@ class Learner:
         shares = self.blend(folds, [[first.scores] for first in firsts], np.ones(1)).shares
         scores = []
         for first, hidden in zip(firsts, hidden_sets, strict=True):
-            second = self.second(first, hidden, shares)
-            scores.append([first.scores, second.scores])
+            scorers = self.self_trained(first, hidden, shares)
+            scores.append([each.scores for each in scorers])
         blend = self.blend(folds, scores, MIX)
-        (of_first, of_second), first = blend.scales, firsts[-1]
-        return Learned(
-            of_first * first.weights + of_second * second.weights,
-            of_first * first.intercepts + of_second * second.intercepts + blend.biases,
-            blend,
-            blend.logits(held_out_scores(folds, scores)),
-        )
+        weights, intercepts, _ = map(blend.combined, map(np.stack, zip(*scorers, strict=True)))
+        held_out = blend.logits(held_out_scores(folds, scores))
+        return Learned(weights, intercepts + blend.biases, blend, held_out)
 
     def logits_without(self, hidden: Ints, blend: Blend) -> Floats:
         """Return these rows' logits from a fit that leaves them out."""
-        first = self.first(hidden)
-        second = self.second(first, hidden, blend.shares)
-        return blend.logits(np.stack([first.scores[hidden], second.scores[hidden]]))
+        scorers = self.self_trained(self.first(hidden), hidden, blend.shares)
+        return blend.logits(np.stack([each.scores[hidden] for each in scorers]))
 
     def known(self, hidden: Ints) -> Seeds:
         return self.labelled.take(np.delete(self.labelled.rows, hidden))
 
-    def first(self, hidden: Ints) -> Scorer:
+    def first(self, hidden: Ints, relevance: Floats | None = None) -> Scorer:
         seeds = self.known(hidden).joined(self.from_keywords)
-        return fit_svm(self.vectors, seeds, len(self.keyword_belief), self.reference)
+        return fit_svm(self.vectors, seeds, len(self.keyword_belief), self.reference, relevance)
 
-    def second(self, first: Scorer, hidden: Ints, shares: Floats) -> Scorer:
-        return self_train(self.vectors, first, self.known(hidden), hidden, shares, self.reference)
+    def self_trained(self, first: Scorer, hidden: Ints, shares: Floats) -> tuple[Scorer, Scorer]:
+        """Guess each document's label, count the guesses, and guess again (Nigam et al. 2000).
+
+        On the way the SVM is fitted again, to lean on the terms that tell the guesses apart.
+        """
+        mixed, known, reference = first.scores, self.known(hidden), self.reference
+        for rounds_left in reversed(range(ROUNDS)):
+            guesses = guess(mixed, known, hidden, shares, reference)
+            second = Scorer.standardised(*naive_bayes(self.vectors, guesses), reference)
+            if rounds_left == 1:
+                first = self.first(hidden, relevance_of_terms(self.vectors, guesses))
+            mixed = MIX[0] * first.scores + MIX[1] * second.scores
+        return first, second
 
     def blend(self, folds: list[Ints], scores: list[list[Floats]], mix: Floats) -> Blend:
         """`scores` has each kind of score from each fold's fit, and last from the whole fit."""

@@ -6,20 +6,23 @@ Tables have a column for each label.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import softmax
+from scipy.sparse import diags_array
+from scipy.special import rel_entr, softmax
 
 from jpnb._utils.arrays import Floats, Ints
 from jpnb.models import svm
+from jpnb.training.few_labels.proportions import balancing_biases
 from jpnb.training.few_labels.vectors import Vectors
 
 COST, TOLERANCE = 1.5, 0.003
 ROUNDS = 3
-# The SVM keeps most of the say. Left alone, the guesses drift from the labels to the topics.
-MIX = np.array([0.6, 0.4])
+# The SVM keeps half of the say. Left alone, the guesses drift from the labels to the topics.
+MIX = np.array([0.5, 0.5])
 # Guesses are the softmax of this many times the standardised scores.
-SHARPNESS = 2.0
+SHARPNESS = 3.0
 SMOOTHING = 0.05
-BALANCING_STEPS = 5
+# A term's relevance is (its divergence over the usual one + the least) to this power.
+LEAST_RELEVANCE, RELEVANCE_POWER = 0.2, 0.7
 
 
 class Seeds(NamedTuple):
@@ -56,28 +59,37 @@ def spread_of(scores: Floats) -> float:
     return max(float(np.sqrt(scores.var(axis=0).sum() / (scores.shape[1] - 1))), 1e-3)
 
 
-def fit_svm(vectors: Vectors, seeds: Seeds, labels: int, reference: Ints) -> Scorer:
-    """Fit each label against the rest, on the terms and the directions side by side."""
-    weights = np.zeros((len(vectors.idf), labels))
-    if len(seeds.rows):
-        documents, positions = vectors.documents[seeds.rows], vectors.positions[seeds.rows]
-
-        def kernel(coefficients: svm.Table) -> svm.Table:
-            by_terms = documents @ (documents.T @ coefficients.T)
-            return by_terms.T + coefficients @ positions @ positions.T
-
-        targets = seeds.codes == np.arange(labels)[:, None]
-        costs = (COST * seeds.weights).astype(np.float32)
-        found = svm.solve(kernel, targets, costs, TOLERANCE).coefficients.T
-        found = found - found.mean(axis=1, keepdims=True)
-        weights = documents.T @ found + vectors.directions @ (positions.T @ found)
-    return Scorer.standardised(weights, vectors.documents @ weights, reference)
-
-
-def self_train(
-    vectors: Vectors, first: Scorer, known: Seeds, hidden: Ints, shares: Floats, reference: Ints
+def fit_svm(
+    vectors: Vectors, seeds: Seeds, labels: int, reference: Ints, relevance: Floats | None = None
 ) -> Scorer:
-    """Guess each document's label, count the guesses, and guess again (Nigam et al. 2000).
+    """Fit each label against the rest, on the terms and the directions side by side.
+
+    A term's weight is penalised the less, the greater its `relevance`.
+    """
+    if not len(seeds.rows):
+        weights = np.zeros((len(vectors.idf), labels))
+        return Scorer.standardised(weights, vectors.documents @ weights, reference)
+    documents, positions = vectors.documents[seeds.rows], vectors.positions[seeds.rows]
+    weighted = documents if relevance is None else documents @ diags_array(relevance)
+
+    def kernel(coefficients: svm.Table) -> svm.Table:
+        by_terms = weighted @ (documents.T @ coefficients.T)
+        return by_terms.T + coefficients @ positions @ positions.T
+
+    targets = seeds.codes == np.arange(labels)[:, None]
+    costs = (COST * seeds.weights).astype(np.float32)
+    found = svm.solve(kernel, targets, costs, TOLERANCE).coefficients.T
+    found = found - found.mean(axis=1, keepdims=True)
+    weights = weighted.T @ found + vectors.directions @ (positions.T @ found)
+    scores = vectors.documents @ weights
+    # Less its own terms' vote, a seed scores like a new document. In a small corpus most documents
+    # are seeds, and biases that were fitted to their inflated scores would drown a new one's.
+    scores[seeds.rows] -= found * weighted.multiply(documents).sum(axis=1)[:, None]
+    return Scorer.standardised(weights, scores, reference)
+
+
+def guess(scores: Floats, known: Seeds, hidden: Ints, shares: Floats, reference: Ints) -> Floats:
+    """Return how far each document counts towards each label.
 
     Parameters
     ----------
@@ -88,31 +100,34 @@ def self_train(
     shares
         The share of the documents that each label should get.
     """
-    mixed, second = first.scores, first
-    for _ in range(ROUNDS):
-        logits = mixed * (SHARPNESS / spread_of(mixed[reference]))
-        guesses = softmax(logits + balancing_biases(logits[reference], shares), axis=1)
-        guesses[hidden] = guesses[known.rows] = 0
-        guesses[known.rows, known.codes] = known.weights
-        second = Scorer.standardised(*naive_bayes(vectors, guesses.astype(np.float32)), reference)
-        mixed = MIX[0] * first.scores + MIX[1] * second.scores
-    return second
+    logits = scores * (SHARPNESS / spread_of(scores[reference]))
+    guesses = softmax(logits + balancing_biases(logits[reference], shares), axis=1)
+    guesses[hidden] = guesses[known.rows] = 0
+    guesses[known.rows, known.codes] = known.weights
+    return guesses.astype(np.float32)
 
 
-def balancing_biases(logits: Floats, shares: Floats) -> Floats:
-    """Return biases under which each label gets about its share."""
-    biases = np.zeros(len(shares), dtype=logits.dtype)
-    for _ in range(BALANCING_STEPS):
-        biases += np.log(shares / np.maximum(softmax(logits + biases, axis=1).mean(axis=0), 1e-12))
-    return biases
+def smoothed_counts(vectors: Vectors, guesses: Floats) -> tuple[Floats, Floats]:
+    """Return each term's mass under each label, and each label's share of all the mass."""
+    counts = vectors.documents.T @ guesses
+    mass = counts.sum(axis=0) + 1e-3
+    mass /= mass.sum()
+    return counts + SMOOTHING * len(mass) * mass, mass
+
+
+def relevance_of_terms(vectors: Vectors, guesses: Floats) -> Floats:
+    """Return how well each term tells the guessed labels apart: 1 for the average document."""
+    counts, mass = smoothed_counts(vectors, guesses)
+    totals = counts.sum(axis=1)
+    divergence = np.maximum(rel_entr(counts / totals[:, None], mass).sum(axis=1), 0)
+    usual = max(divergence @ totals / max(totals.sum(), 1e-6), 1e-6)
+    relevance = (divergence / usual + LEAST_RELEVANCE) ** RELEVANCE_POWER
+    return (relevance / max((vectors.squares @ relevance).mean(), 1e-6)).astype(np.float32)
 
 
 def naive_bayes(vectors: Vectors, guesses: Floats) -> tuple[Floats, Floats]:
     """Return the weights, and each document's scores as if it had not been counted."""
-    counts = vectors.documents.T @ guesses
-    mass = counts.sum(axis=0) + 1e-3
-    mass /= mass.sum()
-    counts += SMOOTHING * len(mass) * mass
+    counts, mass = smoothed_counts(vectors, guesses)
     weights = np.log(counts / mass)
     weights -= weights.mean(axis=1, keepdims=True)
     # To first order. A document that voted for itself would never change its label.

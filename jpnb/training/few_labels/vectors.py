@@ -11,13 +11,17 @@ from numpy.typing import NDArray
 
 from jpnb._utils.arrays import Floats, Matrix
 from jpnb.models.nbsvm import SHORTEST_SHARE, presence
-from jpnb.text.terms import KINDS, Terms
+from jpnb.text.terms import KINDS, Terms, character_ids
 
 # Each word brings several pairs and runs of characters with it, which would drown it.
-KIND_WEIGHTS = {"word": 2.0, "pair": 1.0, "closing": 1.4, "characters": 1.0}
-TOPICS, SPARE_TOPICS, POWER_ITERATIONS = 30, 10, 2
+KIND_WEIGHTS = {"word": 2.0, "pair": 0.7, "closing": 1.2, "characters": 1.0}
+# A kanji has a meaning of its own, which links words that no labelled document has to those it has.
+KANJI, KANJI_WEIGHT = np.arange(0x4E00, 0xA000, dtype=np.uint64), 1.6
+# Added to each idf, since the commonest words carry a text's style and tone.
+IDF_OFFSET = 0.7
+TOPICS, SPARE_TOPICS, POWER_ITERATIONS = 50, 10, 2
 # How far documents vary along the topics together, and along polarity. Their terms vary by 1.
-TOPIC_VARIANCE, POLARITY_VARIANCE = 0.25, 0.15
+TOPIC_VARIANCE, POLARITY_VARIANCE = 0.4, 0.15
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,7 +43,9 @@ class Vectors:
         documents = presence(matrix, len(terms))
         df = np.bincount(matrix.columns, minlength=len(terms))
         kind_weights = np.array([KIND_WEIGHTS[kind] for kind in KINDS]).take(terms.kinds)
-        idf = (np.log((len(matrix) + 1) / (df + 0.5)) * kind_weights).astype(np.float32)
+        kind_weights[np.isin(terms.ids, character_ids(KANJI))] = KANJI_WEIGHT
+        rarity = np.log((len(matrix) + 1) / (df + 0.5)) + IDF_OFFSET
+        idf = (rarity * kind_weights).astype(np.float32)
         lengths = np.sqrt(documents @ idf**2)
         filled = lengths[lengths > 0] if lengths.any() else np.ones(1)
         shortest = float(np.quantile(filled, SHORTEST_SHARE))

@@ -194,9 +194,28 @@ def test_a_few_mails_keep_the_cautious_spam_threshold(messages):
 
 def test_keywords_that_match_nothing_are_reported(inquiries):
     classifier = jpnb.Classifier(keywords=KEYWORDS | {"宇宙": ["彗星"]})
-    with pytest.warns(jpnb.JpnbWarning, match="keywords of 宇宙"):
+    with pytest.warns(jpnb.JpnbWarning, match="No text has the keyword 彗星"):
         classifier.fit([], [], unlabelled=inquiries.texts)
     assert classifier.classify("彗星が見えた").label == "宇宙"
+
+
+def test_one_idle_keyword_among_good_ones_is_reported(inquiries):
+    classifier = jpnb.Classifier(keywords=KEYWORDS | {"配送": ["届く", "彗星"]})
+    with pytest.warns(jpnb.JpnbWarning, match=r"the keyword 彗星\."):
+        classifier.fit([], [], unlabelled=inquiries.texts)
+
+
+def test_a_label_whose_keywords_only_ever_tie_is_reported():
+    classifier = jpnb.Classifier(keywords={"a": ["猫"], "b": ["犬"]})
+    with pytest.warns(jpnb.JpnbWarning, match="starts out as b"):
+        classifier.fit([], [], unlabelled=["猫", "猫と犬"])
+
+
+def test_info_counts_matches_among_labelled_and_unlabelled_texts():
+    classifier = jpnb.Classifier(keywords={"a": ["猫"], "b": ["犬"]})
+    info = classifier.fit(["白い猫"], ["a"], unlabelled=["黒い猫", "犬", "鳥"]).info()
+    assert info["keyword_matches"] == {"a": 2, "b": 1}
+    assert sum(info["estimated_shares"].values()) == pytest.approx(1)
 
 
 def test_a_model_that_has_to_wait_for_labels_is_reported(corpus):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.sparse import random_array
@@ -9,7 +11,7 @@ from jpnb.text.terms import Terms
 from jpnb.training.few_labels import polarity, vectors
 from jpnb.training.few_labels.keywords import Keywords
 from jpnb.training.few_labels.proportions import fit_blend
-from jpnb.training.few_labels.self_training import naive_bayes
+from jpnb.training.few_labels.self_training import Seeds, fit_svm, naive_bayes
 
 
 @pytest.mark.parametrize(
@@ -24,7 +26,7 @@ from jpnb.training.few_labels.self_training import naive_bayes
         ("ネット掲示板", "ネットと掲示板", False),
     ],
 )
-@pytest.mark.filterwarnings("ignore:No text matches")
+@pytest.mark.filterwarnings("ignore:No text has")
 def test_what_a_keyword_matches(keyword, text, matches):
     classifier = jpnb.Classifier(keywords={"a": [keyword], "b": ["猫"]})
     summary = classifier.fit([], [], unlabelled=[text]).state_.model.summary
@@ -80,6 +82,17 @@ def test_naive_bayes_leaves_each_document_out():
     assert np.abs(scores[0] - exact).max() < np.abs(counted - exact).max() / 3
 
 
+def test_seeds_with_nothing_in_common_do_not_vote_for_themselves():
+    own_words = Matrix.tally(np.arange(20), np.arange(20), 20)
+    terms = Terms.spelled(np.arange(20, dtype=np.uint64), *np.full((3, 20), -1), [])
+    space = vectors.Vectors.of(own_words, terms, np.zeros(20))
+    space = replace(space, directions=0 * space.directions, positions=0 * space.positions)
+    rows = np.arange(20)
+    scorer = fit_svm(space, Seeds(rows[:10], rows[:10] % 2, np.ones(10)), 2, rows)
+    assert scorer.weights[0, 0] > 0 > scorer.weights[1, 0]
+    assert scorer.scores == pytest.approx(np.zeros((20, 2)), abs=1e-3)
+
+
 def test_the_blend_finds_true_shares_from_equal_samples():
     """Scores drawn around ±0.5 with a spread of 1 have log-odds of 1 times the score."""
     chance = np.random.default_rng(0)
@@ -92,3 +105,12 @@ def test_the_blend_finds_true_shares_from_equal_samples():
     blend = fit_blend(scores(codes), codes, scores(corpus), np.ones(1), np.ones(2))
     assert blend.scales == pytest.approx([0.5], abs=0.05)
     assert blend.shares == pytest.approx([0.8, 0.2], abs=0.04)
+
+
+def test_the_closest_calls_give_the_same_scale_as_a_fair_sample():
+    chance = np.random.default_rng(0)
+    codes = (chance.random(40_000) < 0.2).astype(int)
+    lead = chance.normal(0.5 - codes)
+    corpus, is_close = np.stack([lead, -lead], axis=1)[None], np.abs(lead + 0.5) < 0.7
+    blend = fit_blend(corpus[:, is_close], codes[is_close], corpus, np.ones(1), np.ones(2))
+    assert blend.scales == pytest.approx([0.5], abs=0.07)
