@@ -90,12 +90,19 @@ def read_part(path: StrPath, file: BinaryIO, checksum: xxh3_64) -> Part:
         return data
 
     _, _, size = PREFIX.unpack(take(PREFIX.size).data)
-    header, arrays = json.loads(take(size).tobytes()), {}
-    for name, dtype, shape in header.pop("arrays"):
+    header = json.loads(take(size).tobytes())
+    layout, starts = header.pop("arrays"), [0]
+    for _, dtype, shape in layout:
         if dtype not in DTYPES or not all(type(n) is int and n >= 0 for n in shape):
             raise damaged(path)
         size = math.prod(shape) * np.dtype(dtype).itemsize
-        arrays[name] = np.ndarray(shape, dtype, take(size + -size % ALIGNMENT))
+        starts.append(starts[-1] + size + -size % ALIGNMENT)
+    # One large block gets huge pages, and so fills twice as fast as a block for each array.
+    data = take(starts.pop())
+    arrays = {
+        name: np.ndarray(shape, dtype, data, start)
+        for (name, dtype, shape), start in zip(layout, starts, strict=True)
+    }
     if file.read(CHECKSUM.size) != CHECKSUM.pack(checksum.intdigest()):
         raise damaged(path)
     return Part(header, arrays)

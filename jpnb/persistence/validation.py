@@ -55,12 +55,15 @@ def spelling_checks(terms: Terms) -> Iterator[Any]:
     packed = terms.packed_words
     yield packed.dtype == np.uint8 and packed.ndim == 1
     # Each word is three fields, so the separators run FE FE FF FE FE FF ... FE FE.
-    separators = packed[packed >= BETWEEN_FIELDS[0]].tobytes()
+    places = (packed >= BETWEEN_FIELDS[0]).nonzero()[0]
+    separators = packed.take(places).tobytes()
     words = (len(separators) + 1) // 3
     yield separators == BETWEEN_WORDS.join([BETWEEN_FIELDS * 2] * words) and (
         words or not len(packed)
     )
-    np.where(packed >= BETWEEN_FIELDS[0], 0, packed).tobytes().decode("utf-8", ANY)
+    fields = packed.copy()
+    fields[places] = 0
+    str(fields.data, "utf-8", ANY)
     yield all(fits(each, len(terms), NO_WORD, words) for each in (terms.first, terms.second))
     yield fits(terms.merit, len(terms), 0)
     runs = terms.ids.searchsorted(np.uint64(TOP_BIT))

@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from jpnb._utils.arrays import Floats, Ints, Mask
+from jpnb._utils.deferred import DeferredDict
 from jpnb._utils.labels import Label
 from jpnb.counting.batch import Batch
 from jpnb.counting.counts import Counts
@@ -187,12 +188,16 @@ class ModelState:
         fitted = self.tuning or self.fallback
         return fitted.calibration if fitted else CAUTIOUS[self.settings.model]
 
+    @property
+    def spam_threshold(self) -> float:
+        """What spam needs unless the user says otherwise."""
+        fitted = self.tuning or self.fallback
+        return fitted.spam_threshold if fitted else CAUTIOUS_SPAM_THRESHOLD
+
     @cached_property
     def thresholds(self) -> dict[Label, float]:
-        fitted = self.tuning or self.fallback
-        for_spam = fitted.spam_threshold if fitted else CAUTIOUS_SPAM_THRESHOLD
         coverage = self.tuning.coverage if self.tuning else None
-        return thresholds_for(self.settings, self.labels, for_spam, coverage)
+        return thresholds_for(self.settings, self.labels, self.spam_threshold, coverage)
 
     @cached_property
     def spam_labels(self) -> list[Label]:
@@ -259,10 +264,14 @@ class ModelState:
     def add_findings(self, batch: Batch, logits: Floats) -> dict[int, list[tuple[str, Finding]]]:
         """Add what the groups of evidence say to each document's logits, and return it."""
         prior, names = self.log_prior[:, 0], active_groups(self.settings)
-        passages = iter(self.passage_logits(batch).T)
+        passage_logits = cache(partial(self.passage_logits, batch))
+
+        def passages_in(row: int) -> dict[str, Floats]:
+            return passage_logits()[row]
+
         findings: dict[int, list[tuple[str, Finding]]] = {}
         for row, context in enumerate(batch.contexts):
-            own = {name: next(passages) - prior for name in context.passages}
+            own = DeferredDict(partial(passages_in, row))
             for name in filter(context.facts.__contains__, names):
                 so_far = logits[:, row] - prior
                 for finding in self.group(name).findings(context.facts[name], so_far, own):
@@ -270,12 +279,14 @@ class ModelState:
                     findings.setdefault(row, []).append((name, finding))
         return findings
 
-    def passage_logits(self, batch: Batch) -> Floats:
+    def passage_logits(self, batch: Batch) -> list[dict[str, Floats]]:
+        """Return for each document its passages' logits, less the prior."""
         passages = [each for context in batch.contexts for each in context.passages.values()]
         if not passages:
-            return np.empty((len(self.labels), 0))
+            return [{}] * len(batch)
         lookup = self.weight_cache.look_up(Batch.of_passages(passages))
-        return self.word_logits(self.model.totals(lookup))
+        logits = iter((self.word_logits(self.model.totals(lookup)) - self.log_prior).T)
+        return [{name: next(logits) for name in context.passages} for context in batch.contexts]
 
     def log_scores(self, batch: Batch) -> Floats:
         totals = self.model.totals(self.weight_cache.look_up(batch))
