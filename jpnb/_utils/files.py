@@ -18,25 +18,41 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 LOCK_RETRIES, LOCK_RETRY_SECONDS = 100, 0.05
-WITHHELD: ContextVar[int] = ContextVar("withheld", default=0)
-"""The permission bits that the files now being written must not have."""
+SOURCES: ContextVar[tuple[os.stat_result, ...]] = ContextVar("sources", default=())
+"""The files and folders that the files now being written are made from."""
 
 
 @contextmanager
 def as_private_as(paths: Iterable[StrPath | int | None]) -> Iterator[None]:
     """Let nobody read what is written in this block unless they may read all of these files."""
-    withheld = WITHHELD.get()
+    sources = list(SOURCES.get())
     for path in (each for each in paths if each is not None):
         with suppress(OSError, ValueError):
-            mode = os.stat(path).st_mode  # noqa: PTH116 (it may be a descriptor)
-            if stat.S_ISREG(mode) or stat.S_ISDIR(mode):
-                withheld |= 0 if mode & stat.S_IRGRP else stat.S_IRWXG
-                withheld |= 0 if mode & stat.S_IROTH else stat.S_IRWXO
-    token = WITHHELD.set(withheld)
+            status = os.stat(path)  # noqa: PTH116 (it may be a descriptor)
+            if stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode):
+                sources.append(status)
+    token = SOURCES.set(tuple(sources))
     try:
         yield
     finally:
-        WITHHELD.reset(token)
+        SOURCES.reset(token)
+
+
+def withheld_bits(group: int) -> int:
+    """Return the permissions that a file of this group must lack, to be as private as `SOURCES`."""
+    withheld = 0
+    for source in SOURCES.get():
+        is_public = source.st_mode & stat.S_IROTH
+        admits_group = source.st_mode & stat.S_IRGRP if source.st_gid == group else is_public
+        withheld |= (0 if admits_group else stat.S_IRWXG) | (0 if is_public else stat.S_IRWXO)
+    return withheld
+
+
+def new_files_group(folder: Path) -> int:
+    with suppress(OSError):
+        if (status := folder.stat()).st_mode & stat.S_ISGID:
+            return status.st_gid
+    return os.getegid() if hasattr(os, "getegid") else 0
 
 
 @contextmanager
@@ -53,9 +69,8 @@ def replacing(path: StrPath, *, private: bool = False) -> Iterator[BinaryIO]:
     # Renaming over a file ignores its mode, and so does root.
     if exists and not target.stat().st_mode & 0o222:
         raise JpnbError(f"{path}: is read-only, so it was not replaced. Make it writable first.")
-    withheld = 0 if private else WITHHELD.get()
     draft = target.with_name(f"{draft_prefix(target)}{os.urandom(6).hex()}.tmp")
-    mode = 0o600 if private or exists else 0o666 & ~withheld
+    mode = 0o600 if private or exists else 0o666 & ~withheld_bits(new_files_group(target.parent))
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
@@ -63,7 +78,9 @@ def replacing(path: StrPath, *, private: bool = False) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         if exists:
             copy_ownership(target, draft)
-            draft.chmod(stat.S_IMODE(draft.stat().st_mode) & ~withheld)
+        if exists and not private:
+            status = draft.stat()
+            draft.chmod(stat.S_IMODE(status.st_mode) & ~withheld_bits(status.st_gid))
         draft.replace(target)
     except OSError as error:
         if error.filename not in (None, draft, str(draft)):
