@@ -41,6 +41,7 @@ from jpnb.settings import (
     Parameters,
     Settings,
     documenting,
+    unshared,
 )
 from jpnb.text.mail_text import Content
 
@@ -94,7 +95,10 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         return vars(self).setdefault("_own_lock", threading.RLock())
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_own_lock"}
+        # A copy must not share the waiting updates, nor hold a document that they forget.
+        with self._lock:
+            self._apply_pending()
+            return {name: value for name, value in vars(self).items() if name != "_own_lock"}
 
     def __setattr__(self, name: str, value: Any) -> None:
         if self._state is None or name not in self.__dataclass_fields__:
@@ -122,7 +126,7 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
     @classmethod
     def from_state(cls, state: ModelState) -> Self:
         """Return a classifier whose `state_` is this."""
-        parameters = state.requested.as_dict()
+        parameters = unshared(state.requested.as_dict())
         del parameters["tags"]
         classifier = cls(**parameters)
         classifier._state = state
@@ -272,16 +276,22 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         """The fitted state, with every update and every assigned parameter applied."""
         if self._pending or self._assigned or self._state is None:
             with self._lock:
-                if self._pending:
-                    self._state, self._pending = self._pending.apply(), None
+                self._apply_pending()
                 if self._state is None:
                     self._state = ModelState.empty(with_files_read(Settings.of(self)))
                 elif self._assigned:
                     from jpnb.training.adjust import adjust
 
                     changes = {name: getattr(self, name) for name in self._assigned}
-                    self._state, self._assigned = adjust(self._state, changes), frozenset()
+                    self._state, self._assigned = (
+                        adjust(self._state, unshared(changes)),
+                        frozenset(),
+                    )
         return self._state
+
+    def _apply_pending(self) -> None:
+        if self._pending:
+            self._state, self._pending = self._pending.apply(), None
 
     # Answers
 
@@ -506,10 +516,8 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         return state
 
     def __sklearn_is_fitted__(self) -> bool:
-        labels = (
-            self._pending.changes.labels if self._pending else self._state and self._state.labels
-        )
-        return bool(labels)
+        pending, state = self._pending, self._state
+        return bool(pending.labels_with() if pending else state and state.labels)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags
@@ -580,7 +588,7 @@ def edit(
         )
     with locked(path):
         is_new = create is not None and not Path(path).exists()
-        classifier = create if create and is_new else load(path, analyzer=analyzer)
+        classifier = create if create is not None and is_new else load(path, analyzer=analyzer)
         before = classifier.state_
         yield classifier
         if is_new or classifier.state_ is not before:

@@ -215,9 +215,6 @@ class Parameters(TermParameters):
     text_columns: Sequence[str] = ()
     feature_columns: Sequence[str] = ()
 
-    def but(self, **changes: Any) -> "Settings":
-        return Settings.of(self).but(**changes)
-
 
 @documenting(MODEL_PARAMETERS, TERM_PARAMETERS)
 @dataclass(eq=False, repr=False)
@@ -239,7 +236,10 @@ class Settings(Parameters):
     @classmethod
     def of(cls, estimator: TermParameters) -> "Settings":
         """Return the settings that an estimator has now."""
-        return cls(**{"tags": estimator.gives_tags} | estimator.as_dict())
+        given = estimator.as_dict()
+        if not isinstance(estimator, Settings):
+            given = unshared(given) | {"tags": estimator.gives_tags}
+        return cls(**given)
 
     def __post_init__(self) -> None:
         check_choice("model", self.model, (*MODEL_NAMES, "auto", FEW_LABELS_MODEL))
@@ -291,6 +291,15 @@ class Settings(Parameters):
             for name, value in self.as_dict().items()
             if value is not theirs[name] and comparable(value) != comparable(theirs[name])
         }
+
+
+def unshared(setting: Any) -> Any:
+    """Copy the lists, sets and dicts, so that `stopwords += [...]` cannot reach a fitted state."""
+    if isinstance(setting, dict):
+        return {key: unshared(value) for key, value in setting.items()}
+    if isinstance(setting, list):
+        return list(map(unshared, setting))
+    return set(setting) if isinstance(setting, set) else setting
 
 
 def comparable(setting: Any) -> Any:

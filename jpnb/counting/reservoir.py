@@ -1,21 +1,25 @@
 """The tokenized documents that a model keeps, so that it can tune itself again."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from jpnb._utils.arrays import Ints, Matrix, narrow
+from jpnb._utils.arrays import Ids, Ints, Matrix, narrow
 from jpnb.counting.batch import Batch
+from jpnb.counting.ledger import Ledger
 from jpnb.text.terms import Terms
 
 MOST_ENTRIES = 8_000_000
 # Even an empty document takes room, for its signature.
 ENTRIES_PER_DOCUMENT = 10
 NO_CUTOFF = (1 << 64) - 1
-# A document that one batch holds this often is kept whatever its fingerprint, so that tuning can
-# set its copies aside.
-FLOOD_IN_BATCH, MOST_FLOODS = 20, 100
+# A document with this many copies is kept whatever its fingerprint, so that tuning can set its
+# copies aside.
+MANY_COPIES, MOST_FLOODS = 20, 100
+# Once forgetting has left a sample less than this share of its room, it takes any document again.
+DEPLETED_SHARE = 0.125
 
 
 class Kept(NamedTuple):
@@ -35,6 +39,15 @@ class Kept(NamedTuple):
     def over(self, terms: Terms) -> "Kept":
         return Kept(self.batch.over(terms), self.cutoff)
 
+    def without(self, fingerprints: Ids) -> "Kept":
+        rest = self.take((~np.isin(self.batch.fingerprints, fingerprints)).nonzero()[0])
+        is_depleted = rest is not self and entries_in(rest.batch) < DEPLETED_SHARE * MOST_ENTRIES
+        return rest._replace(cutoff=NO_CUTOFF) if is_depleted else rest
+
+
+def entries_in(batch: Batch) -> int:
+    return len(batch.matrix.columns) + ENTRIES_PER_DOCUMENT * len(batch)
+
 
 class Reservoir:
     """Keeps the documents with the lowest fingerprints: the same fair sample in any order."""
@@ -45,20 +58,31 @@ class Reservoir:
         self.parts: list[Batch] = []
         self.fingerprints: set[int] = set()
         self.floods: set[int] = set()
+        self.repeats: Counter[int] = Counter()
+        """The copies of just those documents that some batch held twice, to save memory."""
         self.entries = 0
 
     @classmethod
-    def of(cls, samples: list[Kept], most_entries: float | None = None) -> Self:
-        reservoir = cls(most_entries, min((each.cutoff for each in samples), default=NO_CUTOFF))
-        for batch, cutoff in samples:
-            reservoir.floods.update(batch.fingerprints[batch.fingerprints > cutoff].tolist())
-            reservoir.add(batch)
+    def of(cls, samples: list[Kept], ledger: Ledger, most_entries: float | None = None) -> Self:
+        """Return the samples joined. The ledger tells which documents have many copies."""
+        reservoir = cls(most_entries, min(each.cutoff for each in samples))
+        distinct, copies = np.unique(ledger.fingerprints, return_counts=True)
+        repeated = (copies >= MANY_COPIES).nonzero()[0]
+        commonest = repeated[np.argsort(-copies[repeated], kind="stable")[:MOST_FLOODS]]
+        reservoir.floods.update(distinct[commonest].tolist())
+        for each in samples:
+            reservoir.add(each.batch)
         return reservoir
 
+    def note_copies(self, fingerprint: int, copies: int) -> None:
+        if copies >= MANY_COPIES and len(self.floods) < MOST_FLOODS:
+            self.floods.add(fingerprint)
+
     def add(self, batch: Batch) -> None:
-        distinct, copies = np.unique(batch.fingerprints, return_counts=True)
-        if len(self.floods) < MOST_FLOODS:
-            self.floods.update(distinct[copies >= FLOOD_IN_BATCH].tolist()[:MOST_FLOODS])
+        for fingerprint, copies in Counter(batch.fingerprints.tolist()).items():
+            if copies > 1 or fingerprint in self.repeats:
+                self.repeats[fingerprint] += copies
+                self.note_copies(fingerprint, self.repeats[fingerprint])
         self.admit(Batch(Terms.unnamed(batch.terms.ids), batch.matrix, batch.fingerprints))
         self.shrink()
 
@@ -93,7 +117,7 @@ class Reservoir:
             batch = batch.take(np.array(list(first_rows.values())))
         matrix = replace(batch.matrix, values=narrow(batch.matrix.values))
         self.parts.append(replace(batch, matrix=matrix))
-        self.entries += len(matrix.columns) + ENTRIES_PER_DOCUMENT * len(batch)
+        self.entries += entries_in(batch)
 
     def collect(self, terms: Terms) -> Kept:
         """Return the sample, with a column for each of `terms`."""

@@ -4,7 +4,7 @@ import math
 import unicodedata
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -68,14 +68,15 @@ class Column:
     def __init__(self, examples: Examples, place: int, most_bands: int = MOST_BANDS) -> None:
         values = [facts[place] if facts else "" for facts in examples.facts]
         self.edges, self.codes = band_edges(values, most_bands), examples.codes
-        self.labels = len(examples.labels)
+        self.labels, self.counted = len(examples.labels), counted_places(examples)
         keys = {value: key_of(value, self.edges) for value in set(values)}
         self.keys = sorted({"", *keys.values()})
         number_of = {key: number for number, key in enumerate(self.keys)}
         self.numbers = np.array([number_of[keys[value]] for value in values], dtype=np.intp)
 
-    def counts(self, rows: Ints | slice = slice(None)) -> dict[int, Counter[int]]:
-        """Return for each value how many of these examples each label has."""
+    def counts(self, rows: Ints | None = None) -> dict[int, Counter[int]]:
+        """Return for each value how many of these examples, or of all, each label has."""
+        rows = self.counted if rows is None else rows
         counts: dict[int, Counter[int]] = defaultdict(Counter)
         cells = Counter(zip(self.numbers[rows].tolist(), self.codes[rows].tolist(), strict=True))
         for (number, code), count in cells.items():
@@ -96,7 +97,7 @@ class Column:
         evidence = np.zeros_like(held_out.logits)
         for fold in np.unique(held_out.folds):
             inside = (held_out.folds == fold).nonzero()[0]
-            others = np.delete(np.arange(len(self.codes)), held_out.places[inside])
+            others = np.setdiff1d(self.counted, held_out.places[inside])
             counts, shares = self.counts(others), label_shares(self.codes[others], self.labels)
             numbers = self.numbers[held_out.places[inside]]
             for number in set(numbers.tolist()) - {0}:
@@ -114,7 +115,8 @@ class Giveaway(NamedTuple):
 
 def giveaways(examples: Examples, names: Sequence[str]) -> Iterator[Giveaway]:
     """Yield the columns that tell some labels by themselves, as a note written afterwards does."""
-    codes, count = examples.codes, len(examples.labels)
+    counted = counted_places(examples)
+    codes, count = examples.codes[counted], len(examples.labels)
     sizes = np.bincount(codes, minlength=count)
     for place, name in enumerate(names):
         column = Column(examples, place, GIVEAWAY_BANDS)
@@ -123,7 +125,7 @@ def giveaways(examples: Examples, names: Sequence[str]) -> Iterator[Giveaway]:
             [(code, documents)] = counts.most_common(1)
             if documents > 1:
                 best[number] = code
-        guesses = best.take(column.numbers)
+        guesses = best.take(column.numbers[counted])
         hits = np.bincount(codes[guesses == codes], minlength=count)
         guessed = np.bincount(guesses, minlength=count)
         is_told = (
@@ -133,6 +135,11 @@ def giveaways(examples: Examples, names: Sequence[str]) -> Iterator[Giveaway]:
         )
         if told := [examples.labels[code] for code in is_told.nonzero()[0]]:
             yield Giveaway(name, told, float(hits.sum() / len(codes)))
+
+
+def counted_places(examples: Examples) -> Ints:
+    """A copy that is set aside has no facts."""
+    return np.flatnonzero([facts is not None for facts in examples.facts])
 
 
 def label_shares(codes: Ints, labels: int) -> Floats:
@@ -154,8 +161,9 @@ class Columns(Group):
     @classmethod
     def tabulate(cls, examples: Examples, settings: Settings) -> Json:
         places = range(len(settings.feature_columns))
+        codes = examples.codes[counted_places(examples)]
         return {
-            "shares": label_shares(examples.codes, len(examples.labels)).tolist(),
+            "shares": label_shares(codes, len(examples.labels)).tolist(),
             "columns": [Column(examples, place).table() for place in places],
         }
 
@@ -191,7 +199,9 @@ class Columns(Group):
     def found(self) -> dict[tuple[int, str], Finding | None]:
         return {}
 
-    def findings(self, facts: Json, logits: Floats, passages: dict[str, Floats]) -> list[Finding]:
+    def findings(
+        self, facts: Json, logits: Floats, passages: Mapping[str, Floats]
+    ) -> list[Finding]:
         if self.tables is None:
             return []
         found = [each for each in map(self.finding, range(len(facts)), facts) if each]

@@ -32,7 +32,8 @@ def prior_weights(settings: Settings, labels: Sequence[Label]) -> Floats | None:
         prior = [known[label] for label in labels if label in known]
     if len(prior) != len(labels):
         raise JpnbError(
-            f"The prior does not fit the labels. Give a weight for each of {list(labels)!r:.200}."
+            f"The prior does not fit the labels. Give a weight for each of {list(labels)!r:.200}. "
+            "A prior that names its labels may also name some that come and go."
         )
     return np.array(prior, dtype=float)
 

@@ -45,10 +45,14 @@ def spam_mask(settings: Parameters, labels: Sequence[Label]) -> Mask:
     return np.array([label in spam for label in labels], dtype=bool)
 
 
+def named_labels(settings: Parameters) -> list[Label]:
+    named = list(settings.thresholds) if isinstance(settings.thresholds, Mapping) else []
+    return named if settings.spam_label is None else [*named, settings.spam_label]
+
+
 def check_named_labels(settings: Parameters, labels: Sequence[Label]) -> None:
     """Refuse a misspelt label, which would silently leave the real one without its threshold."""
-    named = list(settings.thresholds) if isinstance(settings.thresholds, Mapping) else []
-    for name in named if settings.spam_label is None else [*named, settings.spam_label]:
+    for name in named_labels(settings):
         require_label(name, labels)
 
 

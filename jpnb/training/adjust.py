@@ -1,21 +1,25 @@
 """The same documents under other settings. What the user left open is tuned again."""
 
+import warnings
 from dataclasses import replace
 from typing import Any
 
+from jpnb._utils.labels import require_label
 from jpnb.counting.reservoir import Reservoir
-from jpnb.errors import JpnbError
+from jpnb.errors import JpnbError, JpnbWarning
 from jpnb.models import model_class
-from jpnb.scoring.defaults import resolve
+from jpnb.scoring.defaults import Fallback, resolve
 from jpnb.scoring.features import FEATURE_SETTINGS, FeatureSpec
 from jpnb.scoring.prior import prior_weights
 from jpnb.scoring.state import ModelState, keeps_sample
-from jpnb.scoring.thresholds import check_named_labels
+from jpnb.scoring.thresholds import named_labels, rounded, spam_mask, spam_odds, with_odds_times
 from jpnb.scoring.word_lists import with_files_read
 from jpnb.settings import Settings
-from jpnb.training.cross_validation import plan_folds
+from jpnb.training.cross_validation import FEWEST_PER_LABEL, plan_folds
 from jpnb.training.final_model import sample_of
+from jpnb.training.folds import is_fair
 from jpnb.training.refit import refit
+from jpnb.training.schedule import can_tune_as_well
 
 # These belong to the process that uses a model, and not to the model.
 PROCESS_SETTINGS = {"workers", "client"}
@@ -33,30 +37,39 @@ def adjust(state: ModelState, changes: dict[str, Any]) -> ModelState:
     changed = set(requested.differences(state.requested))
     if not state.labels and not changed <= SURFACE_SETTINGS:
         return ModelState.empty(requested)
-    if state.labels and changed & {"thresholds", "spam_label"}:
-        check_named_labels(requested, state.classes)
+    if state.labels:
+        # A name that was given earlier may be that of a label whose documents are all forgotten.
+        for name in set(named_labels(requested)) - set(named_labels(state.requested)):
+            require_label(name, state.classes)
     prior_weights(requested, state.labels)
     chosen = chosen_kind(state, requested)
     # Setting a value that tuning had chosen changes nothing but who chose it.
     in_force = resolve(requested, chosen)
     effective = set(in_force.differences(state.settings))
-    adjusted = tuple(
-        sorted({*state.history.adjusted, *changed} - PROCESS_SETTINGS - {"user_dict", "analyzer"})
-    )
-    old, history = state, state.history._replace(adjusted=adjusted)
+    adjusted = {*state.history.adjusted, *changed} & requested.differences(Settings()).keys()
+    adjusted -= {"user_dict", "analyzer", *PROCESS_SETTINGS}
+    old, history = state, state.history._replace(adjusted=tuple(sorted(adjusted)))
     state = replace(state, requested=requested, chosen=chosen, history=history)
+    if state.ledger is not None and state.sample is None and keeps_sample(requested):
+        state = replace(state, sample=Reservoir().collect(state.counts.terms))
+
+    if (changes.get("tune") or changes.get("precision")) and state.labels and not can_tune(state):
+        warnings.warn(
+            f"The model is not tuned anew, as {obstacle(state)}.", JpnbWarning, stacklevel=2
+        )
 
     reopened = any(getattr(requested, name) is None for name in changed - SURFACE_SETTINGS)
     wants_tuning = bool(changes.get("tune")) or reopened
     if effective <= SURFACE_SETTINGS | {"tune"} and not (wants_tuning and can_tune(state)):
         return with_settings(state, in_force)
-    if effective <= VERDICT_SETTINGS and not can_tune(state):
-        return with_settings(with_stale_figures(state), in_force)
+    if "precision" in changed and state.tuning:
+        state = replace(state, tuning=replace(state.tuning, coverage=None))
+    is_estimated = state.fallback is not None and state.ledger is not None
+    if effective <= VERDICT_SETTINGS and not (is_estimated or can_tune(state)):
+        return as_careful_as(old, with_settings(with_stale_figures(state), in_force))
 
     state.require_ledger("change its vocabulary or its model")
     state = replace(state, features=adjusted_features(old, requested, changed))
-    if state.sample is None and keeps_sample(requested):
-        state = replace(state, sample=Reservoir().collect(state.counts.terms))
     if effective & SCALE_SETTINGS:
         kind = {name: value for name, value in chosen.items() if name == "model"}
         state = replace(state, chosen=kind, tuning=None, fallback=None)
@@ -90,13 +103,39 @@ def can_tune(state: ModelState) -> bool:
         return False
     if state.has_few_labels or state.requested.tags:
         return True
+    if state.tuning and not can_tune_as_well(state):
+        return False
     sample = sample_of(state, state.features.lists.apply(state.counts.terms))
     has_enough = sample.is_whole or not state.model.needs_documents
     return has_enough and plan_folds(sample, state.requested) is not None
 
 
+def obstacle(state: ModelState) -> str:
+    """Say why a model cannot be tuned, and what to do about it."""
+    if not state.requested.tunes:
+        return "tuning is off. Turn it on (--tune), with an alpha above 0"
+    if state.ledger is None or not state.can_learn:
+        return "it keeps no documents to tune on. Train it again"
+    if state.sample is None or not is_fair(state.sample, state.ledger):
+        return "it keeps too few of its documents. Learn them once more; none is counted twice"
+    return f"that needs two labels with {FEWEST_PER_LABEL} distinct documents each. Learn more"
+
+
 def with_settings(state: ModelState, settings: Settings) -> ModelState:
     return replace(state, model=type(state.model)(settings, state.model.summary))
+
+
+def as_careful_as(old: ModelState, state: ModelState) -> ModelState:
+    """Raise the spam threshold as far as a new prior or spam label has raised the odds of spam."""
+    if state.requested.tags or state.calibration is None:
+        return state
+    before, after = (spam_odds(s.log_prior, spam_mask(s.settings, s.labels)) for s in (old, state))
+    if after <= before:
+        return state
+    threshold = rounded(with_odds_times(after / before, state.spam_threshold))
+    if state.tuning:
+        return replace(state, tuning=replace(state.tuning, spam_threshold=threshold))
+    return replace(state, fallback=Fallback(state.calibration, threshold))
 
 
 def with_stale_figures(state: ModelState) -> ModelState:

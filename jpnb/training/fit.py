@@ -83,7 +83,7 @@ def counted(
         warnings.warn(message, JpnbWarning, stacklevel=3)
     others = None
     if unlabelled is not None:
-        counts, others = with_unlabelled(counts, intake.unlabelled(unlabelled, lambda _: True))
+        counts, others = with_unlabelled(counts, intake.words_only(unlabelled))
     sample = reservoir.collect(counts.terms) if reservoir else None
     del reservoir
     return replace(
@@ -111,9 +111,10 @@ def warn_of_giveaways(state: ModelState, ledger: Ledger) -> None:
 
 def with_bounded_sample(state: ModelState) -> ModelState:
     """Let go of what only fitting to the whole corpus needed."""
-    assert state.sample
+    assert state.sample and state.ledger
     if state.can_learn:
-        return replace(state, sample=Reservoir.of([state.sample]).collect(state.counts.terms))
+        bounded = Reservoir.of([state.sample], state.ledger)
+        return replace(state, sample=bounded.collect(state.counts.terms))
     if len(state.sample.batch.matrix.columns) <= MOST_ENTRIES_TO_REFIT:
         return state
     # It can neither learn nor be refitted, so rare runs of characters can never matter again.

@@ -24,13 +24,15 @@ def set_floods_aside(
 ) -> tuple[Counts, Ledger]:
     """Take the surplus of each flood out of the counts, and put back what is no longer one."""
     rows, is_kept = locate(kept.batch.fingerprints, ledger.fingerprints)
-    places = is_kept.nonzero()[0]
-    # A sample shows every exact copy of its documents, but only some of their near copies.
-    originals = duplicates.copies if kept.cutoff == NO_CUTOFF else np.arange(len(kept.batch))
-    codes = ledger.codes_in(counts.labels)
-    wanted = np.zeros(len(ledger), dtype=bool)
-    wanted[places] = surplus(originals.take(rows.take(places)), codes.take(places))
-    current = ledger.flagged(Flag.SET_ASIDE)
+    codes, current = ledger.codes_in(counts.labels), ledger.flagged(Flag.SET_ASIDE)
+    if kept.cutoff == NO_CUTOFF:
+        wanted = np.zeros(len(ledger), dtype=bool)
+        wanted[is_kept] = surplus(duplicates.copies.take(rows[is_kept]), codes[is_kept])
+    else:
+        # A part sample misses most near copies. Those that were found earlier stay aside.
+        wanted = current | surplus(np.unique(ledger.fingerprints, return_inverse=True)[1], codes)
+    # Only the sample has a document's terms, to take them out of the counts or put them back.
+    wanted = np.where(is_kept, wanted, current)
     if (wanted == current).all():
         return counts, ledger
 
@@ -40,11 +42,9 @@ def set_floods_aside(
         return Counts.of_matrix(batch.terms, batch.matrix, codes[entries], counts.labels, weights)
 
     restored = replace(counts + counts_of(current & ~wanted), terms=counts.terms)
-    counts = restored - counts_of(wanted & ~current)
+    rest, every_term = restored - counts_of(wanted & ~current), np.ones(len(counts), dtype=bool)
     flags = ledger.flags & ~Flag.SET_ASIDE.value | wanted * np.int8(Flag.SET_ASIDE)
-    return counts.compact(counts.labels, np.ones(len(counts), dtype=bool)), replace(
-        ledger, flags=flags
-    )
+    return rest.compact(counts.labels, every_term), replace(ledger, flags=flags)
 
 
 def surplus(groups: Ints, codes: Ints) -> Mask:
@@ -52,7 +52,8 @@ def surplus(groups: Ints, codes: Ints) -> Mask:
     aside = np.zeros(len(groups), dtype=bool)
     sizes = np.bincount(groups)
     distinct = np.bincount(np.unique(codes << 32 | groups) >> 32)
-    for group in (sizes > FEWEST_COPIES).nonzero()[0]:
+    smallest = distinct[distinct >= FEWEST_DISTINCT].min(initial=len(groups))
+    for group in (sizes > max(FEWEST_COPIES, LEAST_SHARE * smallest)).nonzero()[0]:
         members = (groups == group).nonzero()[0]
         copies = np.bincount(codes.take(members))
         others = distinct[copies.argmax()]

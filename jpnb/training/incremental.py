@@ -100,7 +100,8 @@ class Changes:
         """For each document that changes, all the copies that it is to have."""
         self.drawn = Reservoir(state.most_sampled, state.sample.cutoff) if state.sample else None
         self.forgotten_words: set[bytes] = set()
-        self.labels = state.labels
+        self.sizes: Counter[Label] = Counter()
+        """For each label, how many more entries the ledger is to have."""
         self.subject_tags = state.history.subject_tags
         self.documents = 0
 
@@ -111,7 +112,7 @@ class Changes:
         if self.drawn and later.drawn:
             self.drawn.extend(later.drawn)
         self.forgotten_words |= later.forgotten_words
-        self.labels = later.labels
+        self.sizes.update(later.sizes)
         self.documents += later.documents
 
 
@@ -121,7 +122,7 @@ class Call:
     def __init__(self, pending: "PendingUpdates", action: Action) -> None:
         self.pending, self.action, self.state = pending, action, pending.state
         self.changes = Changes(self.state)
-        self.changes.labels = pending.changes.labels
+        self.labels = sorted_labels([*self.state.labels, *pending.changes.sizes])
         self.before: dict[int, list[Entry]] = {}
         self.given: dict[int, list[Entry]] = {}
         self.renamed: set[int] = set()
@@ -152,16 +153,14 @@ class Call:
             self.draw(batch, self.changes.drawn, {row for row, _, _ in gains})
 
     def admit(self, labels: list[Label]) -> list[Label]:
-        """Spell the labels as the model does, and refuse any that it cannot take."""
-        known = self.changes.labels
+        """Spell the labels as the model does, and warn of a new one that looks like another."""
+        known = self.labels
         spelt = list(map(LabelMatcher(known), labels))
         together = sorted_labels([*known, *spelt])
         if len(together) > len(known):
             for message in set(lookalike_warnings(together)) - set(lookalike_warnings(known)):
                 warnings.warn(message, JpnbWarning, stacklevel=2)
-        self.state.model.check(len(together))
-        prior_weights(self.state.settings, together)
-        self.changes.labels = together
+        self.labels = together
         return spelt
 
     def take_over(self, fingerprint: int, unmarked: int, label: Label) -> None:
@@ -204,6 +203,8 @@ class Call:
         assert self.state.sample
         is_kept = locate(self.state.sample.batch.fingerprints, batch.fingerprints)[1]
         rows = (~is_kept).nonzero()[0]
+        for fingerprint in batch.fingerprints.take(rows).tolist():
+            reservoir.note_copies(fingerprint, len(self.changes.copies[fingerprint]))
         reservoir.add(batch.take(rows))
         # The sample can only hold terms that the counts list.
         known = [r for r in rows.tolist() if r not in added]
@@ -218,6 +219,8 @@ class Call:
         for fingerprint, old in self.before.items():
             new = self.changes.copies[fingerprint]
             had, has = (Counter(copy.label for copy in copies) for copies in (old, new))
+            self.changes.sizes.update(has)
+            self.changes.sizes.subtract(had)
             outcomes["added"] += max(len(new) - len(old), 0)
             if had - has:
                 outcomes["moved" if new else "removed"] += 1
@@ -245,6 +248,15 @@ class PendingUpdates:
         self.state = state
         self.ledger = require_learning(state, "learn or forget")
         self.changes = Changes(state)
+        sizes = np.bincount(self.ledger.codes, minlength=len(self.ledger.labels))
+        self.sizes = Counter(dict(zip(self.ledger.labels, sizes.tolist(), strict=True)))
+
+    def labels_with(self, *later: Changes) -> tuple[Label, ...]:
+        """Return the labels that the model is to have, with these further changes."""
+        sizes = self.sizes.copy()
+        for changes in (self.changes, *later):
+            sizes.update(changes.sizes)
+        return sorted_labels([*+sizes, *keyword_labels(self.state.requested, self.state.labels)])
 
     def copies(self, fingerprint: int) -> list[Entry]:
         pending = self.changes.copies.get(fingerprint)
@@ -273,6 +285,10 @@ class PendingUpdates:
         for batch in batches:
             call.take(batch)
         outcomes = call.finish()
+        # Refuse now what `apply` would refuse at every later use.
+        remaining = self.labels_with(call.changes)
+        self.state.model.check(len(remaining))
+        prior_weights(self.state.requested, remaining)
         if call.changes.copies or (call.changes.drawn and call.changes.drawn.parts):
             self.changes.extend(call.changes)
             self.changes.subject_tags = intake.spam.subject_tags
@@ -287,11 +303,11 @@ class PendingUpdates:
         counts, sample, unlabelled = state.counts + changes.added.total(), None, None
         gone = np.array([each for each, copies in changes.copies.items() if not copies], np.uint64)
         if state.sample and changes.drawn:
-            reservoir = Reservoir.of([state.sample], state.most_sampled)
+            reservoir = Reservoir.of([state.sample], ledger, state.most_sampled)
             reservoir.extend(changes.drawn)
-            sample = without(reservoir.collect(counts.terms), gone)
+            sample = reservoir.collect(counts.terms).without(gone)
         if state.unlabelled:
-            unlabelled = without(state.unlabelled.over(counts.terms), gone)
+            unlabelled = state.unlabelled.over(counts.terms).without(gone)
         if changes.removed.total().labels or len(gone):
             counts = tidied(counts - changes.removed.total(), state, ledger, [sample, unlabelled])
             counts = replace(counts, terms=counts.terms.without_spellings(changes.forgotten_words))
@@ -306,10 +322,6 @@ class PendingUpdates:
         return refit(
             replace(state, history=history).with_documents(counts, ledger, sample, unlabelled)
         )
-
-
-def without(kept: Kept, fingerprints: np.ndarray) -> Kept:
-    return kept.take((~np.isin(kept.batch.fingerprints, fingerprints)).nonzero()[0])
 
 
 def tidied(counts: Counts, state: ModelState, ledger: Ledger, samples: list[Kept | None]) -> Counts:

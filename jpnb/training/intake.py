@@ -34,6 +34,17 @@ class Intake:
         """A report of spam that the model does not know stands for the attached message."""
         return self.encode(texts, lambda items: self.spam.prepare_to_forget(items, is_known))
 
+    def words_only(self, texts: Texts) -> Iterator[LabelledBatch]:
+        """Text that has no label teaches only its words, so it may lack the feature columns."""
+        settings, names = (
+            self.settings,
+            getattr(texts, "column_names", getattr(texts, "columns", ())),
+        )
+        if not set(settings.feature_columns) <= set(map(str, names)):
+            settings = settings.but(feature_columns=())
+        intake = Intake(settings, self.analyzer, self.spam.subject_tags)
+        return intake.unlabelled(texts, lambda _: True)
+
     def encode(
         self, texts: Texts, prepare: Callable[[Iterator[Item]], Iterator[Item]], **options: Any
     ) -> Iterator[LabelledBatch]:

@@ -39,10 +39,13 @@ def merge(states: list[ModelState]) -> ModelState:
             "feature columns, and all with tags or all without."
         )
     counts = Counts.sum([state.counts for state in states])
+    ledger = Ledger.sum(ledgers)
 
     def joined(samples: list[Kept | None], most_entries: float | None) -> Kept | None:
         present = list(filter(None, samples))
-        return Reservoir.of(present, most_entries).collect(counts.terms) if present else None
+        if not present:
+            return None
+        return Reservoir.of(present, ledger, most_entries).collect(counts.terms)
 
     sample = joined([state.sample for state in states], first.most_sampled)
     unlabelled = joined([state.unlabelled for state in states], MOST_UNLABELLED_ENTRIES)
@@ -50,7 +53,5 @@ def merge(states: list[ModelState]) -> ModelState:
         learned=sum(state.history.learned for state in states),
         subject_tags=tuple(sorted({tag for state in states for tag in state.history.subject_tags})),
     )
-    merged = replace(first, history=history).with_documents(
-        counts, Ledger.sum(ledgers), sample, unlabelled
-    )
+    merged = replace(first, history=history).with_documents(counts, ledger, sample, unlabelled)
     return refit(merged, tune_now=True)

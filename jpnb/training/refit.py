@@ -119,7 +119,10 @@ def with_keywords(state: ModelState) -> ModelState:
 def without_floods(state: ModelState, kept: Kept, listing: Listing) -> tuple[ModelState, Sample]:
     duplicates = NearDuplicates(kept.batch)
     counts, ledger = set_floods_aside(state.counts, state.require_ledger("tune"), kept, duplicates)
-    state = replace(state, counts=counts, ledger=ledger, sample=kept.over(counts.terms))
+    if ledger is not state.ledger:
+        tables = tabulate(state.requested, state.labels, ledger)
+        kept = kept.over(counts.terms)
+        state = replace(state, counts=counts, ledger=ledger, sample=kept, tables=tables)
     sample = sample_of(state, listing)
     if sample.batch.matrix is kept.batch.matrix:
         vars(sample)["duplicates"] = duplicates

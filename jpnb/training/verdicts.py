@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from jpnb._utils.labels import Label
-from jpnb.counting.ledger import Ledger
+from jpnb.counting.ledger import Flag, Ledger
 from jpnb.evidence import group_class
 from jpnb.evidence.base import Examples, HeldOut, Json
 from jpnb.scoring.calibration import Calibration, log_softmax
@@ -22,6 +22,10 @@ def examples_by_group(
     present = {name for facts in ledger.facts for name in facts}
     for name in filter(present.__contains__, active_groups(settings)):
         facts = [each.get(name) for each in ledger.facts]
+        if name == "columns":
+            # Its values are counted, as terms are, so a flood would distort them likewise.
+            for place in ledger.flagged(Flag.SET_ASIDE).nonzero()[0].tolist():
+                facts[place] = None
         yield name, Examples(labels, spam_mask(settings, labels), ledger.codes_in(labels), facts)
 
 

@@ -77,3 +77,20 @@ def test_rows_that_differ_only_in_a_column_are_two_documents(table):
     rows = [{"text": "w1", "業種": sector, "金額": 1} for sector in ("鉱業", "漁業")]
     assert classifier.learn(rows, 0) == (2, 0, 0)
     assert classifier.forget(rows[0]) == (1, 0)
+
+
+def test_a_flood_of_one_row_does_not_sway_the_columns(classifier, table):
+    flood = table[:800].query("label == 1 and 業種 == '製造'")[:1]
+    flooded = jpnb.Classifier(**classifier.get_params()).fit(
+        pd.concat([table[:800], *[flood] * 3000])
+    )
+    new = table[800:]
+    assert abs(flooded.predict_proba(new) - classifier.predict_proba(new)).mean() < 0.02
+
+
+@pytest.mark.parametrize("columns", ["text", ["text"], ["text", *COLUMNS]])
+def test_unlabelled_text_needs_no_columns(columns, classifier, table):
+    few = jpnb.Classifier(**classifier.get_params()).fit(
+        table[:60], unlabelled=table[60:160][columns]
+    )
+    assert few.info()["unlabelled"] == table[60:160].text.nunique()

@@ -62,3 +62,65 @@ def test_turning_tuning_off_keeps_the_tuned_values(corpus, random_corpus):
     before = classifier.info()["settings"]
     classifier.learn(*random_corpus(1, sizes=(200, 10), words=300))
     assert classifier.info()["settings"] == before
+
+
+def test_a_list_that_is_extended_in_place_takes_effect(corpus, tmp_path):
+    fit(corpus, stopwords=["w1"]).save(tmp_path / "model")
+    expected = fit(corpus, stopwords=["w1", "w2"]).info()
+    for classifier in (
+        fit(corpus, stopwords=["w1"]),
+        jpnb.load(tmp_path / "model", analyzer=str.split),
+    ):
+        classifier.stopwords += ["w2"]
+        assert classifier.info() == expected
+
+
+def test_a_dict_that_is_changed_in_place_takes_effect(corpus):
+    classifier = fit(corpus).set_params(prior={0: 1, 1: 1})
+    classifier.info()
+    classifier.prior |= {1: 9}
+    assert classifier.info() == fit(corpus, prior={0: 1, 1: 9}).info()
+
+
+def test_a_threshold_outlasts_its_label(corpus):
+    classifier = fit(corpus)
+    classifier.learn("w1 w2 w3", 7)
+    classifier.set_params(thresholds={7: 0.9}).forget("w1 w2 w3")
+    assert classifier.set_params(thresholds={7: 0.9, 0: 0.8}).info()["thresholds"] == {
+        0: 0.8,
+        1: 0.6,
+    }
+    classifier.learn("w1 w2 w3", 7)
+    assert classifier.info()["thresholds"][7] == 0.9
+    with pytest.raises(jpnb.JpnbError, match="8 is not a label"):
+        classifier.set_params(thresholds={7: 0.9, 8: 0.8}).info()
+
+
+@pytest.mark.parametrize("scoring_only", [False, True])
+@pytest.mark.parametrize("first", [{}, {"spam_label": 1, "prior": "uniform"}])
+def test_a_model_too_small_to_tune_stays_safe_under_a_new_prior_or_spam_label(
+    first, scoring_only, random_corpus, tmp_path
+):
+    corpus, last = random_corpus(0, sizes=(8, 400)), {"spam_label": 1, "prior": "learned"}
+    fit(corpus, **first).save(tmp_path / "model", scoring_only=scoring_only)
+    adjusted = jpnb.load(tmp_path / "model", analyzer=str.split).set_params(**last)
+    assert adjusted.info()["thresholds"] == fit(corpus, **last).info()["thresholds"]
+    assert adjusted.info()["thresholds"][1] > 0.998
+
+
+def test_a_precision_is_not_promised_on_the_strength_of_another(corpus):
+    classifier = fit(corpus, precision=0.7).set_params(tune=False)
+    assert classifier.info()["thresholds"][0] < 1
+    with pytest.warns(jpnb.JpnbWarning, match="tuning is off"):
+        assert classifier.set_params(precision=0.999).info()["thresholds"] == {0: 1, 1: 1}
+
+
+def test_a_model_that_cannot_be_tuned_says_why(random_corpus):
+    with pytest.warns(jpnb.JpnbWarning, match="two labels with 15"):
+        fit(random_corpus(0, sizes=(8, 40))).set_params(tune=True).info()
+
+
+def test_a_setting_that_is_back_at_its_default_is_not_adjusted(corpus):
+    classifier = fit(corpus).set_params(alpha=2.0, min_df=3)
+    assert classifier.state_.history.adjusted == ("alpha", "min_df")
+    assert classifier.set_params(alpha=None).state_.history.adjusted == ("min_df",)

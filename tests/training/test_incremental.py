@@ -1,3 +1,5 @@
+import copy
+import pickle
 import threading
 
 import pytest
@@ -209,3 +211,36 @@ def test_a_label_is_the_same_in_any_spelling():
     assert classifier.score(TEXTS[:2], ["1", "2"]) == classifier.score(TEXTS[:2], [1, 2]) > 0
     with pytest.warns(jpnb.JpnbWarning, match="differ only in width or case"):
         jpnb.Classifier().fit(TEXTS[:2], ["Spam", "spam"])
+
+
+def test_forgetting_a_label_that_the_prior_needs_is_refused_at_once():
+    classifier = jpnb.Classifier(prior=[1, 2]).fit(TEXTS[:2], ["a", "b"])
+    with pytest.raises(jpnb.JpnbError, match="prior that names its labels"):
+        classifier.forget(TEXTS[0])
+    assert classifier.info()["labels"] == {"a": 1, "b": 1}
+    classifier.set_params(prior={"a": 1, "b": 2}).forget(TEXTS[0])
+    assert classifier.info()["labels"] == {"b": 1}
+
+
+def test_a_model_of_two_labels_can_rename_one():
+    classifier = jpnb.Classifier("robinson").fit(TEXTS[:2], ["a", "b"])
+    assert classifier.learn(TEXTS[1], "c").moved == 1
+    assert classifier.info()["labels"] == {"a": 1, "c": 1}
+
+
+@pytest.mark.parametrize(
+    "duplicate", [copy.copy, copy.deepcopy, lambda c: pickle.loads(pickle.dumps(c))]
+)
+def test_a_copy_learns_on_its_own(duplicate):
+    classifier = jpnb.Classifier().fit(TEXTS[:2], ["a", "b"])
+    classifier.learn(TEXTS[2], "a")
+    twin = duplicate(classifier)
+    twin.learn(TEXTS[3], "b")
+    assert classifier.info()["labels"] == {"a": 2, "b": 1}
+    assert twin.info()["labels"] == {"a": 2, "b": 2}
+
+
+def test_a_pickle_holds_nothing_of_a_forgotten_document():
+    classifier = jpnb.Classifier().fit([*TEXTS[:2], SECRET], ["a", "b", "a"])
+    classifier.forget(SECRET)
+    assert b"himitsu" not in pickle.dumps(classifier)

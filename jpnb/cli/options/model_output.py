@@ -63,14 +63,16 @@ def owners_settings(options: Namespace) -> dict[str, Any]:
         state = jpnb.load(options.output, scoring_only=True).state_
     except JpnbError:
         return {}
-    names = [name for name in state.history.adjusted if name not in asked_settings(options)]
-    if names and options.force:
-        notice(f"Dropping what adjust had set in {options.output}: {', '.join(names)}.")
-    elif names:
-        notice(
-            f"Keeping what adjust set in {options.output}: {', '.join(names)}. --force drops it."
-        )
-    return {} if options.force else {name: getattr(state.requested, name) for name in names}
+    given = {*asked_settings(options), *(["text_columns"] if options.text_column else [])}
+    adjusted = state.history.adjusted
+    kept = {name: getattr(state.requested, name) for name in adjusted if name not in given}
+    if replaced := [name for name in adjusted if name in given]:
+        notice(f"Your options replace what adjust set in {options.output}: {', '.join(replaced)}.")
+    if kept and options.force:
+        notice(f"Dropping what adjust had set in {options.output}: {', '.join(kept)}.")
+    elif kept:
+        notice(f"Keeping what adjust set in {options.output}: {', '.join(kept)}. --force drops it.")
+    return {} if options.force else kept
 
 
 def marked_as_adjusted(classifier: "Classifier", names: Iterable[str]) -> "Classifier":
