@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from jpnb._utils.arrays import Floats
+from jpnb._utils.arrays import Floats, Mask
 from jpnb._utils.labels import Label, require_label
 from jpnb.counting.batch import Batch
 from jpnb.counting.counts import Counts
@@ -32,7 +32,8 @@ class TagPrediction:
     probabilities : dict
         Every tag's own probability. They need not add up to 1.
     unsure : bool
-        Whether a tag is within 0.1 of its threshold, or the document has no known word.
+        Whether a tag is within 0.1 of its threshold, or is likely but held back by a threshold
+        above 0.5; or whether the document has no known word.
     id : object
         The document's id in its source, or else its place in the input.
     refusal : str or None
@@ -78,6 +79,13 @@ class TagState(ModelState):
         own = {tag: float(tuned.get(tag, UNTUNED_THRESHOLD)) for tag in tags}
         return own | by_known_label(given or {}, tags)
 
+    def unsure(self, probabilities: Floats, has_evidence: Mask) -> Mask:
+        is_promise_unmet = self.settings.precision is not None and not (
+            self.tuning and self.tuning.coverage
+        )
+        thresholds = np.array(list(self.thresholds.values()))
+        return has_doubtful_tag(probabilities, thresholds) | ~has_evidence | is_promise_unmet
+
     def documents_by_class(self, of_labels: dict[Label, int]) -> dict[Label, int]:
         sizes = self.sets.by_tag(np.array([of_labels[label] for label in self.labels]))
         return dict(zip(self.classes, sizes.astype(int).tolist(), strict=True))
@@ -108,13 +116,20 @@ class TagState(ModelState):
         )
 
 
+def has_doubtful_tag(probabilities: Floats, thresholds: Floats) -> Mask:
+    """Tell which rows have a tag near its threshold, or a likely one that is held back."""
+    centres = np.minimum(thresholds, 0.5)
+    is_withheld = (probabilities >= centres) & (probabilities < thresholds)
+    return np.any((np.abs(probabilities - centres) < DOUBT) | is_withheld, axis=1)
+
+
 def tag_predictions(
     state: ModelState, scored: Scored, ids: list[Any], refusals: dict[int, str]
 ) -> Iterator[TagPrediction]:
     tags, thresholds = state.classes, np.array(list(state.thresholds.values()))
     table: Floats = scored.probabilities
     chosen = (table >= thresholds) & scored.has_evidence[:, None]
-    unsure = (np.abs(table - thresholds) < DOUBT).any(axis=1) | ~scored.has_evidence
+    unsure = state.unsure(table, scored.has_evidence)
     for row, probabilities in enumerate(map(np.ndarray.tolist, table)):
         codes = sorted(chosen[row].nonzero()[0].tolist(), key=lambda code: -probabilities[code])
         yield TagPrediction(

@@ -9,7 +9,7 @@ from jpnb._utils.arrays import Floats, Mask
 # The slopes of the sum, the two peaks and the network, as on real corpora.
 USUAL_SLOPES = {"multinomial": (0.1, 1.5, 0.4, 0.2), "nbsvm": (0.5, 1.0, 0.3, 0.2)}
 # How hard the logarithm of a slope is pulled to the usual, and that of a tag's own to the shared.
-SHARED_SLOPE_PENALTY, OWN_SLOPE_PENALTY = 1.0, 25.0
+SHARED_SLOPE_PENALTY, OWN_SLOPE_PENALTY = 1.0, 4.0
 # Likewise for the biases, which start from each tag's prior.
 SHARED_BIAS_PENALTY, OWN_BIAS_PENALTY = 0.05, 0.5
 

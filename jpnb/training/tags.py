@@ -14,6 +14,7 @@ from jpnb.models.tags import KINDS, WORD_SCORES, Tags, tag_sets
 from jpnb.scoring.calibration import CAUTIOUS
 from jpnb.scoring.defaults import Tuning, resolve
 from jpnb.scoring.state import ModelState
+from jpnb.scoring.tag_state import has_doubtful_tag
 from jpnb.scoring.thresholds import NEVER, coverage_at
 from jpnb.settings import Settings
 from jpnb.training.cross_validation import split
@@ -163,11 +164,11 @@ def tune_tags(
     calibration, loss = calibrate(held_out, prior, settings.model)
     probabilities = expit(calibration.log_odds(held_out.scores))
     truth, coverage = held_out.truth, None
-    if settings.precision is None:
-        thresholds = f1_thresholds(probabilities, truth)
-    else:
+    if settings.precision is not None:
         coverage = coverage_at(settings.precision, probabilities.ravel(), truth.ravel())
-        thresholds = np.full(len(tags), coverage.threshold if coverage else NEVER)
+    thresholds = f1_thresholds(probabilities, truth)
+    if coverage:
+        thresholds = np.maximum(thresholds, coverage.threshold)
     given = probabilities >= thresholds[:, None]
     each_f1, micro_f1 = f1_scores(given, truth)
     weights = {
@@ -177,6 +178,8 @@ def tune_tags(
         "f1": dict(zip(tags, each_f1.tolist(), strict=True)),
     }
     if coverage:
-        coverage = coverage._replace(automatic=float(given.any(axis=0).mean()))
+        automatic = 1 - has_doubtful_tag(probabilities.T, thresholds).mean()
+        right = truth[given].sum() / max(given.sum(), 1)
+        coverage = coverage._replace(automatic=float(automatic), precision=float(right))
     unused = CAUTIOUS[settings.model], NEVER
     return Tuning(*unused, micro_f1, loss, truth.shape[1], {}, weights, {}, coverage)
