@@ -266,6 +266,8 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         """
         from jpnb.training.merging import merge
 
+        if not all(isinstance(other, Classifier) for other in others):
+            raise JpnbError("Give merge classifiers, as in merge(jpnb.load(path), *more).")
         states = [other.state_ for other in others]
         with self._lock:
             self._state = merge([self.state_, *states])
@@ -354,7 +356,9 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         X : iterable, corpus, DataFrame or batch
             The documents. Also called `texts`.
         """
-        return self.classes_.take(self.predict_log_proba(X).argmax(axis=1))
+        # One state for both, since another thread may add a label meanwhile.
+        state = self._fitted()
+        return np.array(state.classes).take(self._table(X, state, log_probabilities).argmax(axis=1))
 
     @accepting_texts_and_labels
     def predict_proba(self, X: Texts) -> Floats:
@@ -376,7 +380,7 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         X : iterable, corpus, DataFrame or batch
             The documents. Also called `texts`.
         """
-        return self._table(X, lambda state, batch: state.score(batch).log_probabilities)
+        return self._table(X, self._fitted(), log_probabilities)
 
     def log_scores(self, texts: Texts) -> Floats:
         """Return ln of the model's own score, uncalibrated: the joint probability, or the χ² tail.
@@ -386,10 +390,11 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         texts : iterable, corpus, DataFrame or batch
             The documents.
         """
-        return self._table(texts, ModelState.log_scores)
+        return self._table(texts, self._fitted(), ModelState.log_scores)
 
-    def _table(self, texts: Texts, compute: Callable[[ModelState, Batch], Floats]) -> Floats:
-        state = self._fitted()
+    def _table(
+        self, texts: Texts, state: ModelState, compute: Callable[[ModelState, Batch], Floats]
+    ) -> Floats:
         tables = [compute(state, each.batch) for each in self._accepted(texts, state)]
         return np.concatenate(tables or [np.empty((0, len(state.classes)))])
 
@@ -526,6 +531,10 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
         tags.target_tags.required = True
         return tags
+
+
+def log_probabilities(state: ModelState, batch: Batch) -> Floats:
+    return state.score(batch).log_probabilities
 
 
 def several(texts: Any) -> Any:

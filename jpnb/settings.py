@@ -243,6 +243,8 @@ class Settings(Parameters):
 
     def __post_init__(self) -> None:
         check_choice("model", self.model, (*MODEL_NAMES, "auto", FEW_LABELS_MODEL))
+        for name in ("prior", "thresholds"):
+            vars(self)[name] = by_label_if_indexed(getattr(self, name))
         check_choice("rank_by", self.rank_by, RANKINGS)
         if isinstance(self.prior, str):
             check_choice("prior", self.prior, ("learned", "uniform"))
@@ -319,6 +321,13 @@ def is_spam_name(label: object) -> bool:
     """
     name = unicodedata.normalize("NFKC", str(label)).casefold().strip()
     return re.fullmatch(SPAM_NAME, name) is not None
+
+
+def by_label_if_indexed(setting: Any) -> Any:
+    """A Series such as `y.value_counts()` names its labels, and not in their sorted order."""
+    if hasattr(setting, "to_dict") and list(setting.keys()) != list(range(len(setting))):
+        return setting.to_dict()
+    return setting
 
 
 def values_of(setting: Any) -> Iterable[Any]:

@@ -163,3 +163,34 @@ def test_a_corpus_brings_its_labels_and_every_term_has_a_name_of_its_own(request
 def test_a_line_break_in_html_source_does_not_split_a_word():
     raw = "Content-Type: text/html\r\n\r\n<p>パス\r\n  ワード</p>".encode()
     assert jpnb.read_mail(raw).body.strip() == "パスワード"
+
+
+def test_a_prior_may_be_a_series_by_label():
+    import pandas as pd
+
+    classifier = jpnb.Classifier(prior=pd.Series(["b"] * 9 + ["a"]).value_counts())
+    assert classifier.fit(["会議", "当選"], ["a", "b"]).predict_proba([""])[0] == pytest.approx(
+        [0.1, 0.9]
+    )
+
+
+def test_a_label_that_is_learned_during_predict_does_not_shift_the_answers():
+    classifier = jpnb.Classifier.textbook().fit(["会議", "当選"], ["b", "c"])
+
+    class Interrupted(jpnb.Classifier):
+        def _fitted(self):
+            state = super()._fitted()
+            self.learn("天気", "a")
+            return state
+
+    assert Interrupted.from_state(classifier.state_).predict(["会議", "当選"]).tolist() == [
+        "b",
+        "c",
+    ]
+
+
+def test_what_cannot_be_trained_or_merged_is_refused_clearly():
+    with pytest.raises(jpnb.JpnbError, match="needs keywords"):
+        jpnb.Classifier("selftrained").fit(["会議", "当選"], ["a", "b"])
+    with pytest.raises(jpnb.JpnbError, match="Give merge classifiers"):
+        jpnb.Classifier().merge("other.jpnb")

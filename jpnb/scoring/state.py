@@ -1,7 +1,7 @@
 """A model's fitted state: counts, a view of them, and how that view scores a batch."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple, Self
 
@@ -87,6 +87,13 @@ class ModelState:
     sample: Kept | None = None
     """None also if the model neither tunes nor calibrates."""
     unlabelled: Kept | None = None
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the caches, which are large, and which other threads may be filling."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @classmethod
     def empty(cls, requested: Settings, features: FeatureSpec | None = None) -> "ModelState":

@@ -96,7 +96,8 @@ def coverage_at(precision: float, confidence: Floats, correct: Mask) -> Coverage
     is_enough = right - precision >= PRECISION_MARGIN * np.sqrt(precision * (1 - precision) / sure)
     # A threshold cannot part equal answers.
     is_enough[:-1] &= confidence[:-1] > confidence[1:]
-    if not is_enough.any():
+    # No number of right answers shows that all will be right.
+    if precision == 1 or not is_enough.any():
         return None
     last = is_enough.nonzero()[0][-1]
     digits = 10 ** max(3, 2 - int(np.log10(max(1 - confidence[last], 1e-12))))

@@ -20,7 +20,7 @@ from jpnb.scoring.features import FeatureSpec
 from jpnb.scoring.prior import are_class_numbers, prior_weights
 from jpnb.scoring.state import History, ModelState, keeps_sample
 from jpnb.scoring.thresholds import check_named_labels
-from jpnb.settings import Settings
+from jpnb.settings import FEW_LABELS_MODEL, Settings
 from jpnb.text.terms import TOP_BIT
 from jpnb.training.intake import Intake
 from jpnb.training.refit import keyword_labels, refit
@@ -62,6 +62,11 @@ def counted(
 ) -> ModelState:
     """Return a state that has counted the documents, and is yet to be fitted."""
     has_few_labels = unlabelled is not None or bool(requested.keywords)
+    if requested.model == FEW_LABELS_MODEL and not has_few_labels:
+        raise JpnbError(
+            f"The {FEW_LABELS_MODEL} model needs keywords or unlabelled text. Give either, or "
+            "choose another model."
+        )
     needs_documents = is_fitted_to_documents(requested)
     counts_characters = has_few_labels and requested.characters is None
     features = FeatureSpec.of(requested.but(characters=True) if counts_characters else requested)

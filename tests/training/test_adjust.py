@@ -124,3 +124,7 @@ def test_a_setting_that_is_back_at_its_default_is_not_adjusted(corpus):
     classifier = fit(corpus).set_params(alpha=2.0, min_df=3)
     assert classifier.state_.history.adjusted == ("alpha", "min_df")
     assert classifier.set_params(alpha=None).state_.history.adjusted == ("min_df",)
+
+
+def test_no_sample_proves_a_precision_of_one(corpus):
+    assert all(each.unsure for each in fit(corpus, precision=1).classify_all(corpus[0]))
