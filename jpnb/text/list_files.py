@@ -46,11 +46,14 @@ Rows = list[list[str]]
 def read_rows(path: Path, with_synonyms: bool = False) -> Rows:
     """Return the cells of each row, less empty rows, `#` comments, a header and its notes."""
     suffix = path.suffix.lower()
-    # A row of synonyms such as 解説,説明 must not pass for a header on the strength of one name.
-    one_name_is_enough = suffix in TABLE_SUFFIXES and not with_synonyms
+    is_workbook = suffix in WORKBOOK_SUFFIXES
     try:
-        is_workbook = suffix in WORKBOOK_SUFFIXES
-        sheets = read_sheets(path) if is_workbook else [read_text(path, one_name_is_enough)]
+        text = "" if is_workbook else decoded(path)
+        # Excel also saves a table as .txt, with tabs.
+        is_table = suffix in TABLE_SUFFIXES or "\t" in text
+        # A row of synonyms such as 解説,説明 must not pass for a header because of one name.
+        one_name_is_enough = is_table and not with_synonyms
+        sheets = read_sheets(path) if is_workbook else [text_rows(text, path, one_name_is_enough)]
     except OSError as error:
         raise JpnbError(f"{path}: cannot be read ({error.strerror}). Check the path.") from error
     tables = [(rows, find_header(rows, one_name_is_enough)) for rows in sheets]
@@ -85,7 +88,7 @@ def read_sheets(path: Path) -> list[Rows]:
     ]
 
 
-def read_text(path: Path, one_name_is_enough: bool) -> Rows:
+def decoded(path: Path) -> str:
     from jpnb._utils.charsets import decode
 
     text = decode(path.read_bytes())
@@ -93,6 +96,10 @@ def read_text(path: Path, one_name_is_enough: bool) -> Rows:
         raise JpnbError(
             f"{path}: is not a text file. Save it as text, with one entry a line, or as .xlsx."
         )
+    return text
+
+
+def text_rows(text: str, path: Path, one_name_is_enough: bool) -> Rows:
     lines = [line for line in text.splitlines() if not re.fullmatch(NO_ENTRY, line.strip())]
     bare = [COMMENT.sub("", line) for line in lines]
     try:

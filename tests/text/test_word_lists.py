@@ -145,3 +145,13 @@ def test_runs_of_characters_do_not_stand_in_for_a_dropped_word():
 
 def test_keep_wins_over_stop_containing():
     assert "コロナ禍" in kept("コロナ禍", stop_containing=["コロナ"], keep=["コロナ禍"])
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp932"])
+def test_tabs_show_that_a_text_file_is_a_table(tmp_path, encoding):
+    path = tmp_path / "words.txt"
+    path.write_bytes("語\t理由\r\nコロナ\t一時的\r\n影響\t頻出\r\n".encode(encoding))
+    assert read_list(path) == ["コロナ", "影響"]
+    # In UTF-16, 三 holds the byte of a tab.
+    path.write_bytes("語\r\n三\r\n".encode(encoding))
+    assert read_list(path) == ["語", "三"]
