@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jpnb.classifier import Classifier, load
 from jpnb.persistence import container
-from jpnb.services.verdict import describe_failure
+from jpnb.services.verdict import describe_failure, require_one_label
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class LiveModel:
         return self._classifier
 
     def _load(self) -> Classifier:
-        classifier = load(self.path, scoring_only=True)
+        classifier = require_one_label(load(self.path, scoring_only=True))
         # This opens the dictionaries, so a model that has lost its own is never taken into use.
         classifier.classify(WARM_UP)
         return classifier

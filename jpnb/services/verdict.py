@@ -38,6 +38,16 @@ class Verdict(NamedTuple):
 FAILED = Verdict(Outcome.ERROR, "error", 0.0)
 
 
+def require_one_label(classifier: "Classifier") -> "Classifier":
+    """Return the classifier, unless it is a tagger."""
+    if classifier.gives_tags:
+        raise JpnbError(
+            "This model gives tags, and sorting mail needs one label for each message. "
+            "Train one without --tags, or tag the mail with `jpnb classify`."
+        )
+    return classifier
+
+
 def classify_message(classifier: "Classifier", message: bytes) -> Verdict:
     """Return the verdict on a raw message."""
     prediction, state = classifier.classify(message), classifier.state_

@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+import jpnb
+from jpnb.services.imap.model import SharedModel, TrialModel
+
 ENVELOPE = b"From someone@example.jp Thu Jan  1 00:00:00 2026\n"
 STAMP = rb"X-JPNB: %s; probability=[01]\.\d+"
 
@@ -31,6 +34,19 @@ def test_mail_flows_when_it_cannot_be_classified(arguments, messages, run_jpnb):
     result = run_jpnb("filter", *arguments, stdin=messages["ham"][0])
     assert result.stdout == b"X-JPNB: error\n" + messages["ham"][0]
     assert result.stderr.startswith(b"jpnb: ")
+
+
+def test_a_tagger_is_refused_wherever_mail_is_sorted(run_jpnb, tmp_path):
+    model, socket = tmp_path / "tags.jpnb", tmp_path / "socket"
+    jpnb.Tagger().fit(["会議の資料", "請求の件"], [["会議"], ["請求"]]).save(model)
+    filtered = run_jpnb("filter", model, stdin=b"Subject: hi\n\nbody")
+    assert filtered.stdout == b"X-JPNB: error\nSubject: hi\n\nbody"
+    assert b"gives tags" in filtered.stderr
+    assert b"gives tags" in run_jpnb("serve", model, "--socket", socket, status=1).stderr
+    assert not socket.exists()
+    for kind in (SharedModel, TrialModel):
+        with pytest.raises(jpnb.JpnbError, match="gives tags"):
+            kind(model)
 
 
 def test_a_message_past_the_size_limit_is_passed_on_whole(mail_model):

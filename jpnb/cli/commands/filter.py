@@ -20,7 +20,14 @@ from jpnb._utils.parallel import reuse_freed_memory
 from jpnb.cli.options.inputs import add_model
 from jpnb.cli.terminal import notice
 from jpnb.mail.stamp import stamp
-from jpnb.services.verdict import FAILED, Outcome, Verdict, classify_message, describe_failure
+from jpnb.services.verdict import (
+    FAILED,
+    Outcome,
+    Verdict,
+    classify_message,
+    describe_failure,
+    require_one_label,
+)
 
 TEMPORARY_FAILURE = 75
 EXIT_CODES = "--exit-codes"
@@ -41,7 +48,7 @@ def run(options: Namespace) -> NoReturn:
     reuse_freed_memory()
 
     def classify(message: bytes) -> Verdict:
-        classifier = jpnb.load(options.model_file, scoring_only=True)
+        classifier = require_one_label(jpnb.load(options.model_file, scoring_only=True))
         verdict = classify_message(classifier, message)
         is_ham = verdict.outcome is Outcome.HAM
         if options.exit_codes and is_ham and not classifier.state_.spam_labels:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from jpnb.classifier import Classifier, edit, load
 from jpnb.services.live_model import LiveModel
+from jpnb.services.verdict import require_one_label
 
 
 class SharedModel:
@@ -34,7 +35,7 @@ class TrialModel:
 
     def __init__(self, path: Path) -> None:
         self.exists = path.exists()
-        self._classifier = load(path) if self.exists else Classifier()
+        self._classifier = require_one_label(load(path)) if self.exists else Classifier()
 
     def create(self, classifier: Classifier) -> None:
         self._classifier, self.exists = classifier, True
