@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from jpnb._utils.arrays import Ints
+from jpnb._utils.arrays import Ints, group
 from jpnb.text.analyzer import Analyzer, Stream
 from jpnb.text.clean import origins
 from jpnb.text.phrases import find_spans
@@ -35,7 +35,7 @@ class Places:
         is_phrase[found.starts[found.lengths == 1]] = False
         phrases = is_phrase.nonzero()[0]
         ids = np.append(found.ids, np.full(len(phrases), NO_TERM, dtype=np.uint64))
-        order = ids.argsort(kind="stable")
+        order, _ = group(ids)
         self.ids = ids.take(order)
         self.starts = np.append(found.starts, phrases).take(order)
         self.lengths = np.append(found.lengths, np.ones(len(phrases), dtype=np.int8)).take(order)
