@@ -34,7 +34,8 @@ def is_frame(source: object) -> bool:
     if is_pandas_frame(source):
         return True
     # A frame's library is loaded already, and asking narwhals costs an import.
-    if not any(library in sys.modules for library in ("polars", "pyarrow", "narwhals")):
+    is_loaded = any(library in sys.modules for library in ("polars", "pyarrow", "narwhals"))
+    if not is_loaded or isinstance(source, list | tuple | dict | Iterator):
         return False
     import narwhals
 

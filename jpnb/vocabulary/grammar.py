@@ -53,6 +53,8 @@ class Bond(IntEnum):
 
 NUMERAL = re.compile(r"[数何]?[〇一二三四五六七八九十百千万億兆]+")
 HIRAGANA = re.compile(r"[ぁ-ゖ]+")
+# The last kana is the one that inflects, unless it is the う of いこう.
+KANA_STEM = re.compile(r"[ぁ-ゖ]+[ぁ-いえ-もらりれろわん]")
 LIGHT_VERBS = {"為る": "する", "出来る": "できる", "致す": "いたす", "為さる": "なさる"}
 # These auxiliaries turn a word's meaning: 売れ|ない, 買い|たい.
 TURNING = frozenset(("ない", "無い", "ず", "たい"))
@@ -158,7 +160,12 @@ def dictionary_form(word: Word) -> Word:
     if lemma in LIGHT_VERBS:
         return word._replace(surface=LIGHT_VERBS[lemma])
     # The stem may be spelled in another way than its lemma, as あわせ is for 合わせる.
-    return word._replace(surface=surface + "る" if lemma[-2:] == surface[-1] + "る" else lemma)
+    if lemma[-2:] == surface[-1] + "る":
+        return word._replace(surface=surface + "る")
+    # What is written in kana stays so: ござい becomes ござる, and not 御座る.
+    if pos == "動詞" and KANA_STEM.fullmatch(surface):
+        return word._replace(surface=surface[:-1] + lemma[-1])
+    return word._replace(surface=lemma)
 
 
 class WordTable:

@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from jpnb.counting.batch import encode
 from jpnb.text.analyzer import Analyzer
 from jpnb.text.offsets import Places
+from jpnb.text.words import Word
+from jpnb.vocabulary.grammar import dictionary_form
 from jpnb.vocabulary.phrases import Phrases, phrases_by_document
 
 EVERY_KIND = Analyzer(closing_words=12, characters=True)
@@ -68,3 +70,18 @@ def test_a_stopped_word_does_not_come_back_in_a_phrase():
     texts = ["新型コロナ"]
     ids = encode(EVERY_KIND, ["新型"]).terms.ids
     assert next(phrases_by_document(EVERY_KIND, texts, [ids], 1, frozenset(["コロナ"]))) == ["新型"]
+
+
+@pytest.mark.parametrize(
+    ("stem", "lemma", "whole"),
+    [
+        ("ござい", "御座る", "ござる"),
+        ("わかっ", "分かる", "わかる"),
+        ("いただい", "頂く", "いただく"),
+        ("やめ", "止める", "やめる"),
+        ("いこう", "行く", "行く"),
+        ("頂い", "頂く", "頂く"),
+    ],
+)
+def test_a_verb_in_kana_is_finished_in_kana(stem, lemma, whole):
+    assert dictionary_form(Word(stem, lemma, "動詞")).surface == whole
