@@ -165,7 +165,8 @@ def test_unlabelled_text_needs_no_columns_and_has_one_model(tables, capsys):
         capsys, "evaluate regions.csv --feature-column region --unlabelled b.csv --folds 2"
     )
     assert list(report["models"]) == ["selftrained"]
-    assert "--model" not in report["command"]
+    as_json(capsys, report["command"].removeprefix("jpnb "))
+    assert jpnb.load("model.jpnb").feature_columns
 
 
 def test_a_test_on_learned_documents_promises_nothing(tables, capsys):

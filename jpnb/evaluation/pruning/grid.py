@@ -72,9 +72,8 @@ class Sweeper:
         check_labels(requested, counts.labels)
         listing, kept = self.features.lists.apply(counts.terms), reservoir.collect(counts.terms)
         if requested.tunes:
-            state = replace(
-                ModelState.empty(requested, self.features), counts=counts, ledger=ledger
-            )
+            empty = ModelState.empty(requested, self.features)
+            state = replace(empty, counts=counts, ledger=ledger, sample=kept)
             _, sample = without_floods(state, kept, listing)
         else:
             sample = Sample.of(kept, ledger, counts, listing)
