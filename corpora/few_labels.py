@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from accuracy import FILES, read_parts
+from review_order import marked
 from sklearn.metrics import f1_score
 
 import jpnb
@@ -105,6 +106,17 @@ def with_keywords(task, seed):
     return jpnb.Classifier(keywords=task.keywords).fit([], [], unlabelled=others)
 
 
+def reviewed(sizes, task, seed):
+    """Start from keywords, and in each round learn the rows that `classify -o` would mark."""
+    classifier = with_keywords(task, seed)
+    waiting = np.arange(min(UNLABELLED, len(task.labels)))
+    for size in sizes:
+        rows = marked(classifier, task.texts, task.characters, waiting, None)[:size]
+        classifier.partial_fit(task.characters.take(np.array(rows)), task.labels[rows])
+        waiting = np.setdiff1d(waiting, rows)
+    return classifier
+
+
 # name: (how it trains, whether the draw of labels matters enough to repeat it)
 METHODS = {
     "10 a label": (partial(labels_alone, 10), True),
@@ -115,6 +127,9 @@ METHODS = {
     "half labelled, and unlabelled": (partial(with_unlabelled, None), False),
     "3 keywords a label, a script": (keyword_script, False),
     "3 keywords a label": (with_keywords, False),
+    "keywords, and 10 marked rows": (partial(reviewed, [10]), False),
+    "keywords, and 50 marked rows": (partial(reviewed, [50]), False),
+    "keywords, and 200 marked rows": (partial(reviewed, [50] * 4), False),
 }
 
 

@@ -3,11 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 import jpnb
 from jpnb._utils.labels import Label
 from jpnb.persistence.container import FORMAT_VERSION
 from jpnb.persistence.header import name_of, settings_as_json
 from jpnb.scoring.state import ModelState
+from jpnb.settings import FEW_LABELS_MODEL
 from jpnb.text import RULES_VERSION
 from jpnb.text.dictionary import SYSTEM_DICTIONARY
 
@@ -19,12 +22,14 @@ def describe(state: ModelState) -> dict[str, Any]:
     user_words = len(analyzer.dictionary.entries) + len(analyzer.dictionary.compiled)
     counted = dict(zip(state.labels, state.counts.documents.tolist(), strict=True))
     labels = counted if state.ledger is None else counted | state.ledger.documents()
+    is_searched = not settings.tags and settings.model != FEW_LABELS_MODEL
     return {
         "model": settings.model,
+        "network": "term_ids" in state.model.summary,
         "documents": sum(labels.values()),
         "labels": state.documents_by_class(labels),
         "copies_set_aside": sum(labels.values()) - sum(counted.values()),
-        "unlabelled": len(state.unlabelled.batch) if state.unlabelled else 0,
+        "unlabelled": count_unlabelled(state),
         "estimated_shares": by_label(state, "proportions"),
         "keyword_matches": by_label(state, "matches") if state.requested.keywords else {},
         "thresholds": state.thresholds,
@@ -35,7 +40,9 @@ def describe(state: ModelState) -> dict[str, Any]:
             "analyzer": settings.analyzer and name_of(settings.analyzer),
         },
         "tuned": tuning is not None,
-        "tuned_settings": sorted(settings.differences(state.requested)) if tuning else [],
+        "tuned_settings": sorted(settings.differences(state.requested))
+        if tuning and is_searched
+        else [],
         **figures(state),
         "calibration": calibration and {"scale": calibration.scale, "power": calibration.power},
         "can_learn": state.can_learn,
@@ -48,6 +55,13 @@ def describe(state: ModelState) -> dict[str, Any]:
             "text_rules": RULES_VERSION,
         },
     }
+
+
+def count_unlabelled(state: ModelState) -> int:
+    """Count the unlabelled texts, less those that have been given a label since."""
+    if not (state.unlabelled and state.ledger is not None):
+        return 0
+    return int((~np.isin(state.unlabelled.batch.fingerprints, state.ledger.fingerprints)).sum())
 
 
 def by_label(state: ModelState, name: str) -> dict[Label, Any]:

@@ -58,7 +58,8 @@ def label_columns(info: dict[str, Any]) -> dict[str, dict[Any, Any]]:
 
 def facts(info: dict[str, Any]) -> Iterator[tuple[str, str]]:
     settings, versions = info["settings"], info["versions"]
-    yield "model", info["model"] + ("" if info["can_learn"] else " (cannot learn or forget)")
+    model = info["model"] + ", with a network" * info["network"]
+    yield "model", model + ("" if info["can_learn"] else " (cannot learn or forget)")
     if info["candidates"]:
         tried = (f"{name} {accuracy:.1%}" for name, accuracy in info["candidates"].items())
         yield "chosen from", ", ".join(tried)
@@ -106,12 +107,13 @@ def held_out(info: dict[str, Any]) -> str:
 
 def coverage(info: dict[str, Any]) -> str:
     wanted = f"{100 * info['settings']['precision']:g}%"
+    has_tags = info["settings"]["tags"]
     if reached := info["coverage"]:
         return (
             f"{wanted} asked for: {reached['automatic']:.0%} of the documents will be automatic, "
-            f"{reached['precision']:.1%} of them right"
+            f"{reached['precision']:.1%} of {'the tags given' if has_tags else 'them'} right"
         )
-    if min(info["thresholds"].values(), default=1) < 1:
+    if not has_tags and min(info["thresholds"].values(), default=1) < 1:
         return f"{wanted} asked for"
     return f"too little is known to reach {wanted}, so every answer is unsure. Label more documents"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import log_softmax, softmax
 
 from jpnb._utils.arrays import Floats, Ints, Mask, Matrix
 from jpnb.counting.counts import Counts
@@ -213,6 +213,11 @@ def measure(
     tuning = tune_verdicts(
         state.settings, state.labels, sample.ledger, held_out, CAUTIOUS[FEW_LABELS_MODEL], loss
     )
+    if tuning.coverage and learner.has_corpus and not tuning.weights:
+        # The labelled documents may be the closest calls, of which far fewer are sure.
+        confidence = softmax(with_prior(learned.corpus), axis=0).max(axis=0)
+        automatic = float((confidence >= tuning.coverage.threshold).mean())
+        tuning = replace(tuning, coverage=tuning.coverage._replace(automatic=automatic))
     if np.count_nonzero(sizes >= FEWEST_PER_LABEL) >= 2:
         return tuning
     threshold = max(tuning.spam_threshold, CAUTIOUS_SPAM_THRESHOLD)

@@ -35,6 +35,8 @@ class Learned(NamedTuple):
     blend: Blend
     held_out: Floats
     """The logits of the folds' documents, from fits that never saw them."""
+    corpus: Floats
+    """The logits of the documents that stand for the corpus."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,10 +50,14 @@ class Learner:
     """For each label, what its keywords' matches add to the belief in its share."""
 
     @property
+    def has_corpus(self) -> bool:
+        """Whether the unlabelled documents are enough to stand for the corpus."""
+        return len(self.vectors.positions) - len(self.labelled.rows) >= FEWEST_FOR_REFERENCE
+
+    @property
     def reference(self) -> Ints:
-        rows = np.arange(self.vectors.documents.shape[0])
-        unlabelled = rows[len(self.labelled.rows) :]
-        return unlabelled if len(unlabelled) >= FEWEST_FOR_REFERENCE else rows
+        first = len(self.labelled.rows) if self.has_corpus else 0
+        return np.arange(first, len(self.vectors.positions))
 
     def learn(self, folds: list[Ints]) -> Learned:
         """Fit without each fold, and then on everything. Only true labels are ever held out."""
@@ -63,9 +69,10 @@ class Learner:
             scorers = self.self_trained(first, hidden, shares)
             scores.append([each.scores for each in scorers])
         blend = self.blend(folds, scores, MIX)
-        weights, intercepts, _ = map(blend.combined, map(np.stack, zip(*scorers, strict=True)))
+        weights, intercepts, logits = map(blend.combined, map(np.stack, zip(*scorers, strict=True)))
         held_out = blend.logits(held_out_scores(folds, scores))
-        return Learned(weights, intercepts + blend.biases, blend, held_out)
+        corpus = logits[self.reference] + blend.biases
+        return Learned(weights, intercepts + blend.biases, blend, held_out, corpus)
 
     def logits_without(self, hidden: Ints, blend: Blend) -> Floats:
         """Return these rows' logits from a fit that leaves them out."""

@@ -221,3 +221,14 @@ def test_info_counts_matches_among_labelled_and_unlabelled_texts():
 def test_a_model_that_has_to_wait_for_labels_is_reported(corpus):
     with pytest.warns(jpnb.JpnbWarning, match="bernoulli"):
         trained(*(each[:100] for each in corpus), 5, model="bernoulli")
+
+
+def test_the_automatic_share_is_the_corpus_s_though_close_calls_were_labelled():
+    texts, labels = topics(0, (600, 600, 600), contrast=0.8)
+    classifier = trained(texts[:1200], labels[:1200], 10, precision=0.85)
+    closest = np.argsort(classifier.predict_proba(texts[:1200]).max(axis=1))[:200]
+    info = classifier.partial_fit(texts[closest], labels[closest]).info()
+    assert info["unlabelled"] == 1200 - info["documents"]
+    sure = np.mean([not answer.unsure for answer in classifier.classify_all(texts[1200:])])
+    assert info["coverage"]["automatic"] == pytest.approx(sure, abs=0.06)
+    assert info["held_out"]["accuracy"] < classifier.score(texts[1200:], labels[1200:])
