@@ -20,6 +20,10 @@ NEW_SETTINGS: Json = {
     **dict.fromkeys(("stop_containing", "synonyms", "keywords", "precision")),
     **{name: [] for name in ("trusted_servers", "feature_columns")},
 }
+ADJUSTED_WITHOUT_TUNING = (
+    *("min_df", "min_tf", "max_evenness", "max_terms", "closing_words", "prior", "calibrate"),
+    *("stopwords", "default_stopwords", "stop_pos", "keep", "vocabulary"),
+)
 # Past this, a threshold that was not set for the labels' present sizes would junk good mail.
 MOST_SPAM_ODDS = 2.0
 
@@ -38,7 +42,7 @@ def from_format_1(header: Json, arrays: dict[str, Any]) -> list[Part]:
             "learned": learned,
             # Nothing recorded what `adjust` changed, and thresholds were its commonest use.
             "adjusted": ["thresholds"] if header["requested"]["thresholds"] is not None else [],
-            "changes_since_tuning": learned,
+            "changes_since_tuning": learned or int(may_be_adjusted(header["requested"])),
             "sizes_at_tuning": list(
                 zip(header["labels"], arrays["documents"].tolist(), strict=True)
             ),
@@ -53,6 +57,11 @@ def from_format_1(header: Json, arrays: dict[str, Any]) -> list[Part]:
     if "ledger.codes" in arrays:
         parts.append(documents_part(arrays.pop("ledger.fingerprints"), arrays.pop("ledger.codes")))
     return parts
+
+
+def may_be_adjusted(requested: Json) -> bool:
+    """Format 1 kept its held-out figures through `adjust`, so they may be another model's."""
+    return any(requested[name] != getattr(Parameters, name) for name in ADJUSTED_WITHOUT_TUNING)
 
 
 def without_paths(header: Json) -> Json:

@@ -30,6 +30,11 @@ LISTS_READ = ("stop_containing", "keep", "vocabulary", "synonyms")
 
 def is_sound(state: ModelState) -> bool:
     """May also raise whatever a value of the wrong type raises."""
+    if state.requested.tags:
+        from jpnb.persistence.tag_validation import tag_checks
+
+        if not all(tag_checks(state)):
+            return False
     checks = chain(
         counts_checks(state.counts),
         spelling_checks(state.counts.terms),

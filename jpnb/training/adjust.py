@@ -35,8 +35,9 @@ def adjust(state: ModelState, changes: dict[str, Any]) -> ModelState:
     """Return the model with these settings changed. `tune=True` tunes it again in any case."""
     requested = with_files_read(state.requested.but(**changes))
     changed = set(requested.differences(state.requested))
+    history = state.history._replace(adjusted=adjusted_names(state, requested, changed))
     if not state.labels and not changed <= SURFACE_SETTINGS:
-        return ModelState.empty(requested)
+        return replace(ModelState.empty(requested), history=history)
     if state.labels:
         # A name that was given earlier may be that of a label whose documents are all forgotten.
         for name in set(named_labels(requested)) - set(named_labels(state.requested)):
@@ -46,10 +47,10 @@ def adjust(state: ModelState, changes: dict[str, Any]) -> ModelState:
     # Setting a value that tuning had chosen changes nothing but who chose it.
     in_force = resolve(requested, chosen)
     effective = set(in_force.differences(state.settings))
-    adjusted = {*state.history.adjusted, *changed} & requested.differences(Settings()).keys()
-    adjusted -= {"user_dict", "analyzer", *PROCESS_SETTINGS}
-    old, history = state, state.history._replace(adjusted=tuple(sorted(adjusted)))
-    state = replace(state, requested=requested, chosen=chosen, history=history)
+    if requested.tags:
+        # "auto" adds a network to the kind that it chose.
+        effective |= changed & {"model"}
+    old, state = state, replace(state, requested=requested, chosen=chosen, history=history)
     if state.ledger is not None and state.sample is None and keeps_sample(requested):
         state = replace(state, sample=Reservoir().collect(state.counts.terms))
 
@@ -80,6 +81,12 @@ def adjust(state: ModelState, changes: dict[str, Any]) -> ModelState:
     if len(state.labels) > 1:
         state.require_vocabulary()
     return state
+
+
+def adjusted_names(state: ModelState, requested: Settings, changed: set[str]) -> tuple[str, ...]:
+    """Return the settings that `jpnb train` should carry over if it replaces this model."""
+    names = {*state.history.adjusted, *changed} & requested.differences(Settings()).keys()
+    return tuple(sorted(names - {"user_dict", "analyzer", *PROCESS_SETTINGS}))
 
 
 def chosen_kind(state: ModelState, requested: Settings) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import jpnb
 from jpnb.persistence import container
-from jpnb.persistence.migration import without_digits
+from jpnb.persistence.migration import from_format_1, without_digits
 
 VERSION_1 = Path(__file__).parents[1] / "model_files"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
@@ -285,3 +285,17 @@ def test_an_older_ledger_knows_a_message_that_is_now_marked_as_forged(model, mes
     assert classifier.info()["documents"] == 201
     assert classifier.learn([forged, raw], ["spam", "ham"]) == (1, 0, 1)
     assert classifier.info()["labels"] == {"ham": 112, "spam": 90}
+
+
+def test_version_1_figures_are_not_shown_if_adjust_may_have_outdated_them(request):
+    path = request.config.rootpath / "tests" / "model_files" / "v1-multinomial.jpnb"
+    _, [(header, arrays)] = container.read(path)
+    header["learned"] = 0
+
+    def is_outdated(**settings):
+        given = {name: getattr(jpnb.Settings, name) for name in header["requested"]} | settings
+        parts = from_format_1(header | {"requested": given}, arrays)
+        return parts[0].header["history"]["changes_since_tuning"] > 0
+
+    assert is_outdated(max_terms=2)
+    assert not is_outdated(thresholds=0.9)
