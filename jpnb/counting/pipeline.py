@@ -215,7 +215,7 @@ def with_columns(item: Item, document: Any, settings: Settings) -> Item:
     if missing := [name for name in settings.feature_columns if name not in cells]:
         raise JpnbError(
             f"The model also reads the column {missing[0]!r}, which document {item.id} lacks. Give "
-            f"a table that has it, or read one with columns={list(settings.feature_columns)}."
+            "a table that has it."
         )
     assert not isinstance(item.content, Record)
     values = [label_text(cells[name]) for name in settings.feature_columns]
