@@ -72,6 +72,11 @@ class LogOdds:
     def __init__(self, state: ModelState) -> None:
         if len(state.labels) < 2:
             raise JpnbError("Log-odds compare two or more labels. Learn a second label first.")
+        if np.count_nonzero(state.counts.documents) < 2:
+            raise JpnbError(
+                "Log-odds are counted on labelled documents, and this model has them for fewer "
+                "than two labels. `jpnb explain` shows the words that it goes by."
+            )
         self.state = state
         self.counts, self.reasons = with_column_values(state)
         self.by_label = by_tag(self.counts) if state.settings.tags else self.counts
@@ -90,8 +95,11 @@ class LogOdds:
             None if name is None else labels.index(require_label(name, labels))
             for name in (label, against)
         )
+        for each in (code, rival):
+            if each is not None and not sizes[each]:
+                raise JpnbError(f"{labels[each]!r} has keywords, but no document. Name another.")
         # A tag may be on every document.
-        has_others = sizes < self.counts.documents.sum()
+        has_others = (sizes > 0) & (sizes < self.counts.documents.sum())
         if code is None:
             return [
                 Contrast(each, rival) for each in has_others.nonzero()[0].tolist() if each != rival

@@ -191,3 +191,11 @@ def test_a_wide_lead_counts_though_the_spam_is_four_campaigns(tables, capsys):
 def test_a_model_given_as_a_source_is_sent_to_test(tables, mail_model, capsys):
     assert main(["evaluate", str(mail_model), "a.csv"]) == 1
     assert "use `jpnb test`" in capsys.readouterr().err
+
+
+def test_rows_that_are_learned_without_a_label_are_not_called_skipped(tables, capsys):
+    pd.concat([tables["a"], tables["b"].assign(label="")]).to_csv("partly.csv", index=False)
+    assert main(["train", "partly.csv", "--unlabelled", "partly.csv", "-o", "model.jpnb"]) == 0
+    notices = capsys.readouterr().err
+    assert notices.count("Read partly.csv") == 1
+    assert "no label" not in notices

@@ -78,3 +78,17 @@ def test_examples_are_found_whichever_way_a_label_is_spelt():
     classifier = jpnb.Classifier().fit(texts, [1.0, 0.0])
     [finding] = jpnb.VocabularyReport(classifier, texts, ["1", "0"]).look_up("当選")
     assert finding.examples == ("当選しました",)
+
+
+def test_labels_that_have_only_keywords_are_not_listed():
+    keywords = {"spam": ["当選"], "ham": ["会議"], "shop": ["注文"]}
+    texts = ["当選しました", "会議を開きます", "注文を受けました"]
+    classifier = jpnb.Classifier(keywords=keywords).fit([], [], unlabelled=texts)
+    with pytest.raises(jpnb.JpnbError, match="fewer than two labels"):
+        jpnb.VocabularyReport(classifier)
+    classifier.fit(texts[:2], ["spam", "ham"], unlabelled=texts[2:])
+    report = jpnb.VocabularyReport(classifier)
+    assert set(report.terms.label) == {"spam", "ham"}
+    assert "当選" in report.to_html()
+    with pytest.raises(jpnb.JpnbError, match="no document"):
+        jpnb.VocabularyReport(classifier, label="shop")

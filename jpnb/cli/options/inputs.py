@@ -147,7 +147,19 @@ def reading(
         yield progress.track(
             read_documents(*options.sources, labelled=labelled, skipped=skipped, **keywords)
         )
+    if is_also_unlabelled(options):
+        skipped = Counter({what: n for what, n in skipped.items() if "with no label" not in what})
     report_skipped(skipped)
+
+
+def is_also_unlabelled(options: Namespace) -> bool:
+    """Tell whether the rows that training skips are all learned from as unlabelled text."""
+    from jpnb.sources import source_paths
+
+    unlabelled = {
+        path.resolve() for path in source_paths(getattr(options, "unlabelled", None) or ())
+    }
+    return bool(unlabelled) and unlabelled >= {e.resolve() for e in source_paths(*options.sources)}
 
 
 def unlabelled_documents(options: Namespace, classifier: "Classifier") -> Iterator["Document"]:
@@ -162,7 +174,8 @@ def unlabelled_documents(options: Namespace, classifier: "Classifier") -> Iterat
         for source in options.unlabelled:
             paths = source_paths(source)
             is_again = any(path.samefile(each) for path in paths for each in trained_on)
-            for document in read_documents(source, unlabelled=is_again, **keywords):
+            quiet: dict[str, Any] = {"notify": lambda _: None} if is_again else {}
+            for document in read_documents(source, unlabelled=is_again, **keywords | quiet):
                 if document.id == source and isinstance(document.content, str):
                     keywords["notify"](f"{source}: is one text. For a text a line, give --lines.")
                 yield document._replace(label=None)
