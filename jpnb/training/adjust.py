@@ -18,7 +18,7 @@ from jpnb.settings import Settings
 from jpnb.training.cross_validation import FEWEST_PER_LABEL, plan_folds
 from jpnb.training.final_model import sample_of
 from jpnb.training.folds import is_fair
-from jpnb.training.refit import refit
+from jpnb.training.refit import labels_in_use, refit
 from jpnb.training.schedule import can_tune_as_well
 
 # These belong to the process that uses a model, and not to the model.
@@ -42,7 +42,8 @@ def adjust(state: ModelState, changes: dict[str, Any]) -> ModelState:
         # A name that was given earlier may be that of a label whose documents are all forgotten.
         for name in set(named_labels(requested)) - set(named_labels(state.requested)):
             require_label(name, state.classes)
-    prior_weights(requested, state.labels)
+    if "prior" in changed and "keywords" not in changed:
+        prior_weights(requested, state.labels)
     chosen = chosen_kind(state, requested)
     # Setting a value that tuning had chosen changes nothing but who chose it.
     in_force = resolve(requested, chosen)
@@ -69,7 +70,12 @@ def adjust(state: ModelState, changes: dict[str, Any]) -> ModelState:
     if effective <= VERDICT_SETTINGS and not (is_estimated or can_tune(state)):
         return as_careful_as(old, with_settings(with_stale_figures(state), in_force))
 
-    state.require_ledger("change its vocabulary or its model")
+    ledger = state.require_ledger("change its vocabulary or its model")
+    if "keywords" in changed and len(labels_in_use(state, ledger)) < 2 <= len(state.labels):
+        raise JpnbError(
+            "The new keywords replace the old ones, and would leave fewer than two labels. "
+            "Give keywords for every label."
+        )
     state = replace(state, features=adjusted_features(old, requested, changed))
     if effective & SCALE_SETTINGS:
         kind = {name: value for name, value in chosen.items() if name == "model"}

@@ -10,9 +10,16 @@ from jpnb._utils.labels import Label
 from jpnb.errors import JpnbError
 from jpnb.models import class_for, model_class
 from jpnb.scoring.calibration import CAUTIOUS, Calibration
-from jpnb.scoring.defaults import Fallback, resolve
+from jpnb.scoring.defaults import Fallback, Tuning, resolve
+from jpnb.scoring.prior import log_prior
 from jpnb.scoring.state import ModelState
-from jpnb.scoring.thresholds import CEILING, cautious_spam_threshold, spam_mask, spam_odds
+from jpnb.scoring.thresholds import (
+    CEILING,
+    cautious_spam_threshold,
+    spam_mask,
+    spam_odds,
+    with_odds_times,
+)
 from jpnb.training.calibration import estimate_calibration
 from jpnb.training.folds import Sample, is_fair
 from jpnb.vocabulary.selection import Listing, kept_places, select
@@ -60,11 +67,20 @@ def with_fallback(state: ModelState, listing: Listing) -> ModelState:
         calibration = estimate_calibration(calibration, state.model, vocabulary)
     is_spam = spam_mask(state.settings, state.labels)
     threshold = cautious_spam_threshold(spam_odds(state.log_prior, is_spam))
-    if earlier and state.history.learned:
+    if earlier and (state.history.learned or isinstance(earlier, Tuning)):
         # An estimate may make a filter in use more careful, but never less.
-        threshold = max(threshold, min(earlier.spam_threshold, CEILING))
+        threshold = max(threshold, carried_over(earlier.spam_threshold, state))
         calibration = no_bolder(calibration, earlier.calibration, state.labels, is_spam)
     return replace(state, fallback=Fallback(calibration, threshold))
+
+
+def carried_over(threshold: float, state: ModelState) -> float:
+    """Return the spam threshold that asks as much of a message as this one did when it was set."""
+    sizes, is_spam = dict(state.history.sizes_at_tuning), spam_mask(state.requested, state.labels)
+    earlier = replace(state.counts, documents=np.array([sizes.get(k, 0) for k in state.labels]))
+    then, now = (spam_odds(log_prior(state.requested, c), is_spam) for c in (earlier, state.counts))
+    # Rounding it as a new one is would undo every small step.
+    return round(with_odds_times(now, min(with_odds_times(1 / then, threshold), CEILING)), 9)
 
 
 def no_bolder(

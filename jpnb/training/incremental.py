@@ -19,7 +19,7 @@ from jpnb.scoring.prior import prior_weights
 from jpnb.scoring.state import ModelState
 from jpnb.text.mail_text import Content
 from jpnb.training.intake import Intake
-from jpnb.training.refit import keyword_labels, refit
+from jpnb.training.refit import keyword_labels, labels_in_use, refit
 
 Action = Literal["learn", "add", "forget"]
 
@@ -329,5 +329,4 @@ def tidied(counts: Counts, state: ModelState, ledger: Ledger, samples: list[Kept
     needed = np.zeros(len(counts), dtype=bool)
     for kept in filter(None, samples):
         needed |= kept.batch.matrix.used_columns(len(counts))
-    labels = sorted_labels([*ledger.labels, *keyword_labels(state.requested, counts.labels)])
-    return counts.compact(labels, needed)
+    return counts.compact(labels_in_use(state, ledger), needed)

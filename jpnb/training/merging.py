@@ -11,6 +11,7 @@ from jpnb.scoring.state import ModelState
 from jpnb.training.fit import MOST_UNLABELLED_ENTRIES
 from jpnb.training.incremental import require_learning
 from jpnb.training.refit import refit
+from jpnb.training.schedule import can_tune_as_well
 
 
 def with_labels_spelt(state: ModelState, match: LabelMatcher) -> ModelState:
@@ -51,7 +52,9 @@ def merge(states: list[ModelState]) -> ModelState:
     unlabelled = joined([state.unlabelled for state in states], MOST_UNLABELLED_ENTRIES)
     history = first.history._replace(
         learned=sum(state.history.learned for state in states),
+        changes_since_tuning=first.history.changes_since_tuning + len(ledger) - len(ledgers[0]),
         subject_tags=tuple(sorted({tag for state in states for tag in state.history.subject_tags})),
     )
     merged = replace(first, history=history).with_documents(counts, ledger, sample, unlabelled)
-    return refit(merged, tune_now=True)
+    # An older model has no sample, and its tuning is worth more than that of a small shard's.
+    return refit(merged, tune_now=merged.tuning is None or can_tune_as_well(merged))

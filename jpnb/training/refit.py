@@ -11,16 +11,17 @@ import numpy as np
 from jpnb._utils.labels import Label, LabelMatcher, sorted_labels
 from jpnb.counting.batch import encode
 from jpnb.counting.counts import Counts
+from jpnb.counting.ledger import Ledger
 from jpnb.counting.reservoir import Kept
-from jpnb.scoring.defaults import resolve
+from jpnb.scoring.defaults import Tuning, resolve
 from jpnb.scoring.prior import prior_weights
 from jpnb.scoring.state import ModelState
 from jpnb.settings import Settings
 from jpnb.text.terms import TOP_BIT
-from jpnb.training.cross_validation import Plan, plan_folds
-from jpnb.training.final_model import sample_of, with_fallback, with_model
+from jpnb.training.cross_validation import TO_SEARCH, Plan, plan_folds
+from jpnb.training.final_model import carried_over, sample_of, with_fallback, with_model
 from jpnb.training.floods import set_floods_aside
-from jpnb.training.folds import Fold, Sample
+from jpnb.training.folds import Fold, Sample, is_fair
 from jpnb.training.model_choice import choose_model, without_characters
 from jpnb.training.near_duplicates import NearDuplicates
 from jpnb.training.schedule import is_tuning_due, just_tuned
@@ -44,6 +45,7 @@ def refit(state: ModelState, *, tune_now: bool = False, choose_kind: bool = Fals
         from jpnb.training import tags
 
         return tags.fit(state, tune_now=tune_now)
+    state = without_idle_labels(state, ledger)
     if state.requested.keywords:
         state = with_keywords(state)
     prior_weights(state.requested, state.labels)
@@ -100,12 +102,41 @@ def tuned(
         kind = {"model": state.chosen["model"]} if "model" in state.chosen else {}
         model = resolve(state.requested, kind).model
         chosen, tuning = tune(state.requested.but(model=model), sample, plan, folds)
+        tuning = no_less_careful(tuning, state, sample)
         state = replace(state, chosen=chosen | kind, tuning=tuning, fallback=None)
     return just_tuned(with_model(state, listing) if plan else with_fallback(state, listing))
 
 
+def no_less_careful(tuning: Tuning, state: ModelState, sample: Sample) -> Tuning:
+    """An older model's sample is a few recent documents, which may not lower its threshold."""
+    earlier, documents = state.tuning or state.fallback, len(sample.codes)
+    if earlier is None or documents >= min(len(sample.ledger) / 2, TO_SEARCH.documents):
+        return tuning
+    assert state.sample
+    threshold = carried_over(earlier.spam_threshold, state)
+    if is_fair(state.sample, sample.ledger) or threshold <= tuning.spam_threshold:
+        return tuning
+    return replace(tuning, spam_threshold=threshold, rates={})
+
+
 def keyword_labels(requested: Settings, labels: tuple[Label, ...]) -> list[Label]:
     return list(map(LabelMatcher(labels), requested.keywords or ()))
+
+
+def labels_in_use(state: ModelState, ledger: Ledger) -> tuple[Label, ...]:
+    """Return the labels that have a document or a keyword."""
+    held = [label for label, size in ledger.documents().items() if size]
+    return sorted_labels([*held, *keyword_labels(state.requested, state.labels)])
+
+
+def without_idle_labels(state: ModelState, ledger: Ledger) -> ModelState:
+    """A label that had only keywords goes with them."""
+    in_use = set(labels_in_use(state, ledger))
+    if in_use.issuperset(state.labels):
+        return state
+    labels = tuple(filter(in_use.__contains__, state.labels))
+    counts = state.counts.compact(labels, np.ones(len(state.counts), dtype=bool))
+    return state.with_documents(counts, Ledger.sum([ledger]), state.sample, state.unlabelled)
 
 
 def with_keywords(state: ModelState) -> ModelState:

@@ -128,3 +128,14 @@ def test_a_setting_that_is_back_at_its_default_is_not_adjusted(corpus):
 
 def test_no_sample_proves_a_precision_of_one(corpus):
     assert all(each.unsure for each in fit(corpus, precision=1).classify_all(corpus[0]))
+
+
+def test_a_label_that_had_only_keywords_goes_with_them(corpus, tmp_path):
+    classifier = fit(corpus, keywords={0: ["w1"], 7: ["w2"]})
+    assert classifier.set_params(keywords={8: ["w3"]}).classes_.tolist() == [0, 1, 8]
+    assert fit(corpus).merge(classifier).classes_.tolist() == [0, 1]
+    classifier.set_params(keywords=None).save(tmp_path / "model")
+    assert jpnb.load(tmp_path / "model").info()["labels"] == {0: 80, 1: 60}
+    alone = jpnb.Classifier(analyzer=str.split, keywords={0: ["w1"], 1: ["w2"]})
+    with pytest.raises(jpnb.JpnbError, match="fewer than two labels"):
+        alone.fit(unlabelled=corpus[0]).set_params(keywords={0: ["w1"]}).info()

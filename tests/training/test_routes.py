@@ -97,13 +97,31 @@ def test_too_little_to_tune_on_is_safe_at_any_imbalance(model, sizes, mail):
     assert figures(classifier, mail)[2] <= 0.01
 
 
-def test_a_model_with_no_sample_is_safe_as_it_grows(mail, tmp_path):
-    new().fit(*rows(mail, 150, 150)).save(tmp_path / "model")
-    _, [scoring, (header, arrays)] = container.read(tmp_path / "model")
+def without_sample(classifier, path):
+    """Return the model as a file of format 1 would give it."""
+    classifier.save(path)
+    _, [scoring, (header, arrays)] = container.read(path)
     arrays |= {n: a[: n.endswith("bounds")] for n, a in arrays.items() if n.startswith("sample.")}
-    with (tmp_path / "model").open("wb") as file:
+    with path.open("wb") as file:
         container.write(file, [scoring, (header, arrays)])
-    grown = nightly(jpnb.load(tmp_path / "model"), *rows(mail, 0, 1500, 150))
+    return jpnb.load(path)
+
+
+def test_a_small_shard_does_not_decide_an_older_models_tuning(mail, tmp_path):
+    old = without_sample(new().fit(*rows(mail, 600, 600)), tmp_path / "model")
+    tuning = old.state_.tuning
+    assert old.merge(new().fit(*rows(mail, 620, 620, 600))).state_.tuning == tuning
+    assert old.info()["held_out"] is None
+    old.learn(*rows(mail, 760, 760, 620))
+    assert old.state_.tuning.documents == 320
+    assert old.info()["thresholds"]["spam"] >= tuning.spam_threshold
+
+
+def test_a_model_with_no_sample_is_safe_as_it_grows(mail, tmp_path):
+    old = without_sample(new().fit(*rows(mail, 150, 150)), tmp_path / "model")
+    threshold = old.info()["thresholds"]["spam"]
+    grown = nightly(old, *rows(mail, 0, 1500, 150))
+    assert 1 - grown.info()["thresholds"]["spam"] < (1 - threshold) / 5
     assert grown.info()["held_out"] is None
     assert figures(grown, mail)[2] <= 0.01
     nightly(grown, *rows(mail, 150, 150))

@@ -1,7 +1,7 @@
 """Change a model's cutoff, stopwords, kind or thresholds. The corpus is not needed.
 
-Without -o, the model is changed in place. Thresholds and word lists add to the earlier ones.
-What you have not set is tuned again, and --tune does just that.
+Without -o, the model is changed in place. Thresholds and word lists add to the earlier ones,
+but keywords replace them. What you have not set is tuned again, and --tune does just that.
 
 examples:
   jpnb adjust mail.jpnb --threshold spam=0.99
