@@ -18,7 +18,7 @@ from jpnb.settings import Settings
 from jpnb.training.cross_validation import FEWEST_PER_LABEL, plan_folds
 from jpnb.training.final_model import sample_of
 from jpnb.training.folds import is_fair
-from jpnb.training.refit import labels_in_use, refit
+from jpnb.training.refit import keyword_labels, labels_in_use, refit
 from jpnb.training.schedule import can_tune_as_well
 
 # These belong to the process that uses a model, and not to the model.
@@ -71,7 +71,8 @@ def adjust(state: ModelState, changes: dict[str, Any]) -> ModelState:
         return as_careful_as(old, with_settings(with_stale_figures(state), in_force))
 
     ledger = state.require_ledger("change its vocabulary or its model")
-    if "keywords" in changed and len(labels_in_use(state, ledger)) < 2 <= len(state.labels):
+    named = keyword_labels(requested, state.labels)
+    if len({*labels_in_use(requested, state.counts, ledger), *named}) < 2 <= len(state.labels):
         raise JpnbError(
             "The new keywords replace the old ones, and would leave fewer than two labels. "
             "Give keywords for every label."

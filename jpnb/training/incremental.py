@@ -329,4 +329,4 @@ def tidied(counts: Counts, state: ModelState, ledger: Ledger, samples: list[Kept
     needed = np.zeros(len(counts), dtype=bool)
     for kept in filter(None, samples):
         needed |= kept.batch.matrix.used_columns(len(counts))
-    return counts.compact(labels_in_use(state, ledger), needed)
+    return counts.compact(labels_in_use(state.requested, counts, ledger), needed)

@@ -123,18 +123,18 @@ def keyword_labels(requested: Settings, labels: tuple[Label, ...]) -> list[Label
     return list(map(LabelMatcher(labels), requested.keywords or ()))
 
 
-def labels_in_use(state: ModelState, ledger: Ledger) -> tuple[Label, ...]:
-    """Return the labels that have a document or a keyword."""
-    held = [label for label, size in ledger.documents().items() if size]
-    return sorted_labels([*held, *keyword_labels(state.requested, state.labels)])
+def labels_in_use(requested: Settings, counts: Counts, ledger: Ledger) -> tuple[Label, ...]:
+    """Return those of the counts' labels that have a document or a keyword."""
+    in_use = {label for label, size in ledger.documents().items() if size}
+    in_use.update(keyword_labels(requested, counts.labels))
+    return tuple(filter(in_use.__contains__, counts.labels))
 
 
 def without_idle_labels(state: ModelState, ledger: Ledger) -> ModelState:
     """A label that had only keywords goes with them."""
-    in_use = set(labels_in_use(state, ledger))
-    if in_use.issuperset(state.labels):
+    labels = labels_in_use(state.requested, state.counts, ledger)
+    if labels == state.labels:
         return state
-    labels = tuple(filter(in_use.__contains__, state.labels))
     counts = state.counts.compact(labels, np.ones(len(state.counts), dtype=bool))
     return state.with_documents(counts, Ledger.sum([ledger]), state.sample, state.unlabelled)
 

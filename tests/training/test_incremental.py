@@ -244,3 +244,11 @@ def test_a_pickle_holds_nothing_of_a_forgotten_document():
     classifier = jpnb.Classifier().fit([*TEXTS[:2], SECRET], ["a", "b", "a"])
     classifier.forget(SECRET)
     assert b"himitsu" not in pickle.dumps(classifier)
+
+
+def test_a_model_of_keywords_may_forget_before_its_first_use(tmp_path):
+    classifier = jpnb.Classifier(keywords={"a": ["会議"], "b": ["当選"]})
+    classifier.learn(TEXTS[:3], "c")
+    classifier.forget(TEXTS[0])
+    classifier.save(tmp_path / "model")
+    assert jpnb.load(tmp_path / "model").info()["labels"] == {"a": 0, "b": 0, "c": 2}
