@@ -29,7 +29,8 @@ class Tagger(Classifier):
 
     It has the methods of `Classifier`. Wherever they take a label, give a document's tags: a list,
     or a text such as "配送,返品". Answers are `TagPrediction`s. The model is "auto", "multinomial"
-    or "nbsvm", and each of them can learn. A prior, keywords and feature columns do not apply.
+    or "nbsvm", and each of them can learn. "auto" adds a small hidden layer to the better of the
+    other two. A prior, keywords, feature columns and the textbook's settings do not apply.
 
     Parameters
     ----------

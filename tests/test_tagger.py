@@ -160,6 +160,13 @@ def test_it_grows_from_nothing_and_back(model, tmp_path):
     assert tagger.forget(texts[0]) == (1, 0)
 
 
+def test_copies_of_one_template_are_learned():
+    template = " ".join(f"w{word}" for word in range(60))
+    tags = ["a", "b"] * 200
+    texts = [f"{template} {tag} n{row}" for row, tag in enumerate(tags)]
+    assert new().fit(texts, tags).predict([f"{template} a", f"{template} b"]) == [["a"], ["b"]]
+
+
 def noisy(count, seed):
     """A third of the texts say "perhaps", and seven in ten of those get a tag for it."""
     texts, tags = tagged(count, seed=seed)

@@ -34,7 +34,7 @@ class Network(NamedTuple):
     def of(cls, summary: Summary) -> "Network | None":
         return cls(*(summary[name] for name in cls._fields)) if "term_ids" in summary else None
 
-    def weights(self, ids: Ids) -> Floats:
+    def weights(self, ids: Ids) -> Any:
         """Return a row for each of these terms, with zeros for those that it does not read."""
         places, known = locate(self.term_ids, ids)
         table = np.zeros((len(ids), len(self.unit_biases)), dtype=np.float32)

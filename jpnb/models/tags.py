@@ -49,16 +49,16 @@ class TagSets(NamedTuple):
 
     def by_tag(self, of_sets: Ints | Floats) -> Floats:
         """Sum a value of each set over the sets that hold each tag."""
-        return np.bincount(self.members, of_sets.repeat(np.diff(self.bounds)), len(self.tags))
+        sums = np.bincount(self.members, of_sets.repeat(np.diff(self.bounds)), len(self.tags))
+        return sums.astype(float, copy=False)
 
     def df(self, terms: Counts) -> Floats:
         """Return for each tag and term the documents that have both."""
         tags, cells = self.spread(terms.codes)
-        places, shape = (
-            terms.owners.take(cells) * len(self.tags) + tags,
-            (len(terms), len(self.tags)),
-        )
-        return np.bincount(places, terms.df.take(cells), np.prod(shape)).reshape(shape).T
+        shape = len(terms), len(self.tags)
+        places = terms.owners.take(cells) * len(self.tags) + tags
+        sums = np.bincount(places, terms.df.take(cells), np.prod(shape))
+        return sums.astype(float, copy=False).reshape(shape).T
 
 
 @lru_cache(maxsize=8)

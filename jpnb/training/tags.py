@@ -138,7 +138,11 @@ def cross_validate(
     sample: Sample, candidates: list[Settings], has_network: bool
 ) -> list[HeldOutTags]:
     """Return each candidate's scores, on the same folds."""
-    parts = split(sample, sample.duplicates.groups, FOLDS)
+    groups = sample.duplicates.groups
+    if 2 * np.bincount(groups).max() > len(groups):
+        # Holding out one template that is most of the corpus would leave nothing to learn from.
+        groups = np.arange(len(groups))
+    parts = split(sample, groups, FOLDS)
     parts = parts[: np.cumsum(list(map(len, parts))).searchsorted(ENOUGH_HELD_OUT) + 1]
     scored = [score_fold(Fold(sample, rows), candidates, has_network) for rows in parts]
     truth = tag_sets(sample.counts.labels).targets(sample.codes.take(np.concatenate(parts)))
