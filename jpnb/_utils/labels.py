@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.errors import JpnbError
 
 if TYPE_CHECKING:
@@ -17,8 +18,8 @@ Label: TypeAlias = Any
 Tags: TypeAlias = tuple[str, ...]
 
 # pandas writes 1 as 1.0 in a column that has a blank.
-WHOLE_NUMBER = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0")
-TAG_SEPARATOR = re.compile(r"[,、;/|，､；／｜\r\n]")
+WHOLE_NUMBER = lazy_pattern(r"(-?(?:0|[1-9][0-9]*))\.0")
+TAG_SEPARATOR = lazy_pattern(r"[,、;/|，､；／｜\r\n]")
 FASTTEXT_PREFIX = "__label__"
 # What a reviewer writes for "none of the tags", since an empty cell means "not reviewed".
 NO_TAGS = "(none)"

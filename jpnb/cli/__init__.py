@@ -6,6 +6,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -79,10 +80,15 @@ def dispatch(arguments: list[str]) -> int | None:
     if name not in COMMANDS:
         overview().parse_args([name])
     command = import_module(f"{__name__}.commands.{name}")
+    # Measuring the terminal and laying out a usage line take 2 ms, and only the help shows them.
+    wants_help = any(each.startswith(("-h", "--h")) for each in arguments)
     parser = Parser(
         prog=f"jpnb {name}",
+        usage=None if wants_help else "",
         description=command.__doc__,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=partial(
+            argparse.RawDescriptionHelpFormatter, width=None if wants_help else 80
+        ),
     )
     command.add_arguments(parser)
     # Options may stand between sources, but that kind of parsing does not honour `--`.

@@ -2,9 +2,10 @@
 
 import re
 import zlib
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TypedDict, get_origin
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.mail import Mail
 from jpnb.mail.senders.authentication import reports_of, shows_forwarding, verdicts
 from jpnb.mail.senders.domains import label_of, registered_domain
@@ -24,20 +25,23 @@ SHORTEST_WORDING = 50
 
 STAFF_GREETING = "お世話にな"
 
-_NOTICE_PHRASE = re.compile(
+_NOTICE_PHRASE = lazy_pattern(
     r"ご利用|ご注文|ご登録|ご予約|お客様|お客さま|会員|送信専用|配信|お問い合わせ"
     r"|Copyright|©|nsubscribe|your account|your order"
 )
-_ROLE = re.compile(
+_ROLE = lazy_pattern(
     r"reply|(?<![a-z])(?:info|support|order|notif|news|magazine|account|service|customer|member"
     r"|confirm|ship|billing|statement|shop|store|auto|alert|seikyu|meisai|oshirase|annai)"
 )
-_VARIABLE_PART = re.compile(r"https?://[!-~]+|\d[\d,]*")
-_SUBJECT_TAG = re.compile(r"[【\[［]([^】\]］]{2,40})[】\]］]")
+_VARIABLE_PART = lazy_pattern(r"https?://[!-~]+|\d[\d,]*")
+_SUBJECT_TAG = lazy_pattern(r"[【\[［]([^】\]］]{2,40})[】\]］]")
+_MATHEMATICAL, _INVISIBLE = r"\U0001d400-\U0001d7ff", r"\u200b-\u200f\u2060-\u2064\ufeff"
 # Mathematical letters, an invisible character inside a word, or Cyrillic or Greek beside Latin.
-_DISGUISE = re.compile(
-    r"[\U0001d400-\U0001d7ff]{3}|(?:[^\W\d][\u200b-\u200f\u2060-\u2064\ufeff]+){2}"
-    r"|[Α-ԯ][a-z]{3}|[A-Za-z]{2}[а-ԯ]"
+# It starts at the rare character and looks behind, which makes the scan fast.
+_DISGUISE = lazy_pattern(
+    rf"[{_MATHEMATICAL}{_INVISIBLE}Α-ԯ](?:(?<=[{_MATHEMATICAL}])[{_MATHEMATICAL}]{{2}}"
+    rf"|(?<=[^\W\d][{_INVISIBLE}])[{_INVISIBLE}]*+[^\W\d][{_INVISIBLE}]"
+    r"|(?<=[Α-ԯ])[a-z]{3}|(?<=[A-Za-z]{2}[а-ԯ]))"
 )
 # In the order of testing, as Japanese also has Han characters, and every language has Latin ones.
 _SCRIPTS = {
@@ -183,13 +187,17 @@ def wording_of(text: str) -> str:
     return f"{checksum:08x}" if len(words) >= SHORTEST_WORDING else ""
 
 
+def has_at_least(count: int, letter: str, text: str) -> bool:
+    return any(islice(re.finditer(letter, text), count - 1, None))
+
+
 def script_of(text: str) -> str:
     """Return the name of the writing system that a text's words are in."""
     if text.isascii():
         return "Latin"
     # A name or a greeting does not make English mail Japanese, and padding does not undo it.
     enough = min(len(text) // 20, 40) + 1
-    found = (name for name, letter in _SCRIPTS.items() if len(re.findall(letter, text)) >= enough)
+    found = (name for name, letter in _SCRIPTS.items() if has_at_least(enough, letter, text))
     script = next(found, "Latin")
     # A short Japanese text may do without kana.
     return "Japanese" if script == "Chinese" and len(text) < 100 else script

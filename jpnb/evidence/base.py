@@ -105,7 +105,9 @@ class Group(ABC):
         return True
 
     @abstractmethod
-    def findings(self, facts: Json, logits: Floats, passages: dict[str, Floats]) -> list[Finding]:
+    def findings(
+        self, facts: Json, logits: Floats, passages: Mapping[str, Floats]
+    ) -> list[Finding]:
         """Return what this group says of one document.
 
         Parameters
@@ -116,4 +118,5 @@ class Group(ABC):
             Each label's logit so far, less its log prior.
         passages
             For each of the document's passages, the logits of its words alone, less the prior.
+            They are worked out when first read, so read them only where they matter.
         """

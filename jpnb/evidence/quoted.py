@@ -1,5 +1,7 @@
 """Quoted history, signatures and disclaimers: text that the writer did not write just now."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from jpnb._utils.arrays import Floats
@@ -15,7 +17,9 @@ PLAINLY_SPAM = 3.0
 class Quoted(Group):
     """The new text decides, and what it quotes only tips a close call, unless that is spam."""
 
-    def findings(self, facts: Json, logits: Floats, passages: dict[str, Floats]) -> list[Finding]:
+    def findings(
+        self, facts: Json, logits: Floats, passages: Mapping[str, Floats]
+    ) -> list[Finding]:
         quoted = passages["quoted"]
         if has_both_sides(self.is_spam):
             own, alone = (float(spam_log_odds(each, self.is_spam)) for each in (logits, quoted))

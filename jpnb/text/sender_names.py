@@ -3,10 +3,11 @@
 import re
 from functools import lru_cache
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.text.characters import AS_KATAKANA, AS_LATIN, compose_marks, plain
 
 # Any business may add these to its name, so they tell no business from another.
-_COMMON_WORDS = re.compile(
+_COMMON_WORDS = lazy_pattern(
     r"株式会社|有限会社|合同会社|\([株有]\)|カスタマー?(?:サポート|サービス|センター)?"
     r"|お客(?:様|さま)(?:センター|窓口)?|サポート(?:センター|デスク)?|運営|事務局|公式|自動(?:配信|送信)"
     r"|(?:から|より)?の?(?:お知らせ|ご案内)|送信専用|メールマガジン|メルマガ|インフォメーション"
@@ -14,21 +15,21 @@ _COMMON_WORDS = re.compile(
     r"|\b(?:inc|ltd|llc|corp|co|japan|team|support|customer|service|info|admin|webmaster|news"
     r"|newsletter|mail|notifications?|(?:no|do.?not).?reply)\b"
 )
-_GENERIC_NAME = re.compile(
+_GENERIC_NAME = lazy_pattern(
     r"(?:オンライン|ネット|online|web)?(?:ショップ|ストア|shop|store)"
     r"|通販|サイト|システム|管理者|メール|受付|予約|wordpress|root|test"
 )
-_BUSINESS_WORDS = re.compile(
+_BUSINESS_WORDS = lazy_pattern(
     r"株式会社|有限会社|合同会社|\([株有]\)|銀行|金庫|証券|保険|カード|クレジット|ペイ|ポイント|市場|ショップ"
     r"|ストア|通販|店|運輸|急便|郵便|電力|航空|センター|サービス|サポート|事務局|公式|お知らせ|\.(?:jp|com|net)\b"
     r"|\b(?:inc|ltd|bank|card|pay|shop|store|support|service|team|online)\b"
 )
 # Written as what it excludes: `re` takes a millisecond to compile a range of 20,000 kanji.
 _KANJI = r"[^\W\x00-\u3004\u3006-\u30ff]"
-_PERSONAL_NAME = re.compile(
+_PERSONAL_NAME = lazy_pattern(
     rf"{_KANJI}{{1,3}} ?(?:{_KANJI}|[ぁ-ゖ]){{1,4}}|[a-z.'-]+(?:,? [a-z.'-]+){{1,2}}"
 )
-_DOMAIN_IN_NAME = re.compile(r"(?<![a-z0-9.-])(?:[a-z0-9-]+\.)+(?:jp|com|net)(?![a-z0-9])")
+_DOMAIN_IN_NAME = lazy_pattern(r"(?<![a-z0-9.-])(?:[a-z0-9-]+\.)+(?:jp|com|net)(?![a-z0-9])")
 
 
 def plain_name(name: str) -> str:

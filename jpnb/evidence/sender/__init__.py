@@ -5,6 +5,7 @@ A few facts rule by themselves, such as a known bank's name on another domain. F
 the words' say is bounded, and clues about the sender and the links are weighed beside it.
 """
 
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from jpnb._utils.arrays import Floats
@@ -60,15 +61,11 @@ class Sender(Group):
         return self.tables is None or are_sound(self.tables)
 
     def findings(
-        self, facts: SenderFacts, logits: Floats, passages: dict[str, Floats]
+        self, facts: SenderFacts, logits: Floats, passages: Mapping[str, Floats]
     ) -> list[Finding]:
         if self.tables is None or not has_both_sides(self.is_spam):
             return []
-        start = head_start(self.log_prior, self.is_spam)
-        words, *parts = (
-            float(spam_log_odds(each + self.log_prior.ravel(), self.is_spam)) - start
-            for each in (logits, *passages.values())
-        )
+        words, parts = self._log_odds(logits), map(self._log_odds, passages.values())
         case = Case(facts, self.directory)
         ruling = ruling_on(case)
         if not (ruling or logits.any() or clues_of(case)):
@@ -80,13 +77,23 @@ class Sender(Group):
             Finding(text, change * self.is_spam.astype(float)) for text, change in lines if change
         ]
 
+    @cached_property
+    def _head_start(self) -> float:
+        return head_start(self.log_prior, self.is_spam)
+
+    def _log_odds(self, logits: Floats) -> float:
+        with_prior = logits + self.log_prior.ravel()
+        return float(spam_log_odds(with_prior, self.is_spam)) - self._head_start
+
     def _ruled(self, words: float, ruling: Ruling) -> list[tuple[str, float]]:
         change = RULING if ruling.is_spam else -RULING
         why = "anyone can copy good words" if ruling.is_spam else "spam copies good mail's words"
         set_aside = ruled(words, ruling) - change - words
         return [(ruling.text, change), (f"the words are set aside, as {why}", set_aside)]
 
-    def _weighed(self, words: float, passages: list[float], case: Case) -> list[tuple[str, float]]:
+    def _weighed(
+        self, words: float, passages: Iterable[float], case: Case
+    ) -> list[tuple[str, float]]:
         # Where most senders are unrecorded, an old correspondent would pass for a stranger.
         weights = WORDS_ALONE if self.tables["says_little"] else self.weights or DEFAULT_WEIGHTS
         clues = () if weights == WORDS_ALONE else clues_of(case)

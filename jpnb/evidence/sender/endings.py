@@ -5,18 +5,21 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.mail.senders.domains import ending_of, is_ip_address, label_of
 
 # The registry checks who the owner is, and mostly allows one name each: nobody throws these away.
-VETTED = re.compile(r"(?:co|or|ne|ac|ad|ed|go|lg)\.jp|(?:gov|edu|mil|ac)(?:\.[a-z]{2})?")
+VETTED = lazy_pattern(r"(?:co|or|ne|ac|ad|ed|go|lg)\.jp|(?:gov|edu|mil|ac)(?:\.[a-z]{2})?")
 # Sold for next to nothing, and common in phishing.
-CHEAP = re.compile(
+CHEAP = lazy_pattern(
     r"(?:com\.|net\.)?cn|top|xyz|icu|buzz|vip|cc|pw|tk|ml|ga|cf|gq|cfd|sbs|cyou|bond|monster|rest"
     r"|club|site|online|space|website|fun|win|bid|loan|ltd|wang|ren|ink|click|quest|lol"
 )
-ORDINARY = re.compile(r"com|net|org|dev|app|int|example|test|invalid|(?:co\.|com\.|org\.)?[a-z]{2}")
+ORDINARY = lazy_pattern(
+    r"com|net|org|dev|app|int|example|test|invalid|(?:co\.|com\.|org\.)?[a-z]{2}"
+)
 # Anyone can have an address here, so the sender is the address and not the domain.
-MAILBOX_PROVIDER = re.compile(
+MAILBOX_PROVIDER = lazy_pattern(
     r"(?:gmail|googlemail|ymail|icloud|me|mac|msn|aol|qq|foxmail|163|126|naver|protonmail|zoho|gmx"
     r"|fastmail|mail|nifty|au)\.com|(?:outlook|hotmail|live|yahoo)\.(?:com|jp|co\.jp|ne\.jp|co\.uk)"
     r"|(?:docomo|ezweb|softbank|ymobile|ocn|biglobe|so-net|dion|nifty|ybb|zaq|eonet|goo|dti)\.ne\.jp"
@@ -24,17 +27,17 @@ MAILBOX_PROVIDER = re.compile(
     r"|excite\.co\.jp"
 )
 # Footers link to these, and nobody can put up a login page of their own there.
-FOOTER_SITE = re.compile(
+FOOTER_SITE = lazy_pattern(
     r"(?:twitter|x|facebook|instagram|youtube|tiktok|linkedin|pinterest|apple|adobe)\.com"
     r"|youtu\.be|line\.me|lin\.ee|japanpost\.jp|w3\.org|wikipedia\.org"
 )
 # These send the reader on to wherever the link's author likes.
-REDIRECTOR = re.compile(
+REDIRECTOR = lazy_pattern(
     r"bit\.ly|t\.co|t\.ly|goo\.gl|is\.gd|ow\.ly|cutt\.ly|rb\.gy|x\.gd|tinyurl\.com|sendgrid\.net"
 )
 # Businesses rent these for mailings, apps, shops, surveys, meetings and help desks. Spam can too,
 # so a link to one speaks neither way, even under the business's name or behind its address.
-SERVICE = re.compile(
+SERVICE = lazy_pattern(
     r"(?:clicks?|ct|tra?c?k|tracking|links?|e?mail|url)\d*\..*\.(?:com|net)"
     r"|(?:.*\.)?(?:sendgrid\.net|awstrack\.me|rs6\.net|onelink\.me|(?:app|page)\.link|adj\.st"
     r"|base\.shop|thebase\.in|square\.site|forms\.gle|goo\.gl|amzn\.(?:to|asia)|zoom\.us"

@@ -5,6 +5,7 @@ import unicodedata
 from enum import IntEnum
 from functools import lru_cache
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.mail.senders.domains import label_of, unicode_label
 from jpnb.text.characters import AS_LATIN
 
@@ -13,7 +14,7 @@ SHORTEST_CONTAINED, SHORTEST_MISSPELT = 4, 6
 
 _SAME_SHAPE = (("rn", "m"), ("nn", "m"), ("vv", "w"), ("0", "o"), ("1", "l"), ("i", "l"))
 # An ending in the middle of a host, as in `example.co.jp.evil.test`, or `co.ip`.
-_FALSE_ENDING = re.compile(r"(?:^|[.-])(?:co|ne|or|go)[.-][ji]p(?:\.|$)|[.-]com(?:\.|$)")
+_FALSE_ENDING = lazy_pattern(r"(?:^|[.-])(?:co|ne|or|go)[.-][ji]p(?:\.|$)|[.-]com(?:\.|$)")
 
 
 class Likeness(IntEnum):

@@ -1,7 +1,7 @@
 """How much each clue weighs, and how the words' say is bounded beside them. All in log-odds."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from jpnb.evidence.sender.case import Clue
 from jpnb.evidence.sender.rulings import Ruling
@@ -69,16 +69,16 @@ def bounded_words(log_odds: float, clues: Sequence[Clue], trust: float) -> float
     return say * WORDS_LIMIT * math.tanh(log_odds / WORDS_LIMIT)
 
 
-def unpadded(log_odds: float, passages: Sequence[float], clues: Sequence[Clue]) -> float:
+def unpadded(log_odds: float, passages: Iterable[float], clues: Sequence[Clue]) -> float:
     """Return the log-odds of the most spam-like passage, if the rest may just be padding.
 
     Any long message has a passage that looks worse than the whole. So the passage gives up a
     margin, which shrinks as the clues add up, and is ignored if they speak for the sender.
     """
     total = suspicion(clues, DEFAULT_WEIGHTS)
-    if not passages or total <= VOUCHED:
+    if total <= VOUCHED:
         return log_odds
-    return max(log_odds, max(passages) - max(PASSAGE_MARGIN - total, 0))
+    return max(log_odds, max(passages, default=-math.inf) - max(PASSAGE_MARGIN - total, 0))
 
 
 def weigh(log_odds: float, clues: Sequence[Clue], trust: float, weights: Weights) -> float:

@@ -4,9 +4,9 @@ Anyone can write such a header, so this module only reports what each server cla
 Which server to believe is decided in `jpnb.evidence.sender`.
 """
 
-import re
 from typing import Literal, NamedTuple
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.mail.message import Mail
 from jpnb.mail.senders.domains import registered_domain
 
@@ -20,10 +20,10 @@ METHODS = ("dmarc", "dkim", "spf")
 MOST_HEADERS, MOST_SERVERS, LONGEST_HEADER = 12, 3, 8000
 
 _QUOTED = r'"(?:\\.|[^"\\])*+"?'
-_PIECE = re.compile(r'\\.|[()"]|[^()"\\]+')
-_CLAUSE = re.compile(rf'(?=[^\s;])(?:{_QUOTED}|[^;"])++')
-_PAIR = re.compile(rf'(?<!\S)([\w.-]++)(?:\s*+/\s*+\d++)?\s*+=\s*+((?:{_QUOTED}|[^\s"])*+)')
-_FORWARDING_ADDRESS = re.compile(r"srs[01][=+-]|\+(?:srs|caf_)=")
+_PIECE = lazy_pattern(r'\\.|[()"]|[^()"\\]+')
+_CLAUSE = lazy_pattern(rf'(?=[^\s;])(?:{_QUOTED}|[^;"])++')
+_PAIR = lazy_pattern(rf'(?<!\S)([\w.-]++)(?:\s*+/\s*+\d++)?\s*+=\s*+((?:{_QUOTED}|[^\s"])*+)')
+_FORWARDING_ADDRESS = lazy_pattern(r"srs[01][=+-]|\+(?:srs|caf_)=")
 
 
 class Result(NamedTuple):

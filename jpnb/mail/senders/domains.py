@@ -1,13 +1,14 @@
 """Hosts, and the names that someone registered for them, by the Public Suffix List."""
 
-import re
 from functools import cache, lru_cache
 from pathlib import Path
 
 from publicsuffixlist import PSLFILE, PublicSuffixList
 
+from jpnb._utils.patterns import lazy_pattern
+
 LONGEST_HOST = 253
-HOST = re.compile(r"(?:[a-z]+://)?(?:[^/?#\\]*@)?(\[[^/\]]*\]|[^/?#:\\]*)")
+HOST = lazy_pattern(r"(?:[a-z]+://)?(?:[^/?#\\]*@)?(\[[^/\]]*\]|[^/?#:\\]*)")
 
 
 def host_of(url: str) -> str:

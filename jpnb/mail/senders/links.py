@@ -4,18 +4,19 @@ import re
 from itertools import islice
 from unicodedata import normalize
 
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.mail.message import Mail
 from jpnb.mail.senders.domains import LONGEST_HOST, host_of, registered_domain
 
 MOST_LINKS = 2000
 
-_WRITTEN_URL = re.compile(r"(?:https?://|(?<![a-z0-9.@/-])www\.)[!#-&*-;=?-Z\\^-z~]{1,600}")
+_WRITTEN_URL = lazy_pattern(r"(?:https?://|(?<![a-z0-9.@/-])www\.)[!#-&*-;=?-Z\\^-z~]{1,600}")
 # A link's text passes for an address if it has a scheme, "www." or a familiar ending.
-_SHOWN_HOST = re.compile(
+_SHOWN_HOST = lazy_pattern(
     r"(?:https?://|(?=www\.))([a-z0-9-]+(?:\.[a-z0-9-]+)+)"
     r"|\A\W{0,3}((?:[a-z0-9-]+\.)+(?:jp|com|net|org))(?:/[!-~]*)?\W{0,3}\Z"
 )
-_WEB_SCHEME = re.compile(r"(?:https?:[/\\]*|//)")
+_WEB_SCHEME = lazy_pattern(r"(?:https?:[/\\]*|//)")
 
 
 def _folded(text: str) -> str:

@@ -3,8 +3,7 @@
 A sender can forge every one of them, so they may excuse a failure but never vouch for a message.
 """
 
-import re
-
+from jpnb._utils.patterns import lazy_pattern
 from jpnb.mail.message import Mail
 from jpnb.mail.senders.authentication import is_forwarding_address
 
@@ -12,8 +11,8 @@ LIST_HEADERS = ("list-id", "list-post", "x-ml-name", "x-beenthere", "mailing-lis
 FORWARDING_HEADERS = ("x-forwarded-for", "x-forwarded-to", "resent-from", "resent-to")
 
 # Japanese lists number their posts: [users:123] or (club 0045).
-_NUMBERED_TAG = re.compile(r"\A(?:re: ?)*[\[(]([a-z][a-z0-9._-]{1,40})[: ] ?\d{1,7}[\])]")
-_REPLY = re.compile(r"(?:\[[^\]]{1,50}\] ?)?(?:re|fwd?)\d?:")
+_NUMBERED_TAG = lazy_pattern(r"\A(?:re: ?)*[\[(]([a-z][a-z0-9._-]{1,40})[: ] ?\d{1,7}[\])]")
+_REPLY = lazy_pattern(r"(?:\[[^\]]{1,50}\] ?)?(?:re|fwd?)\d?:")
 
 
 def list_name(mail: Mail) -> str:
