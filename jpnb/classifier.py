@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -332,13 +333,16 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         Prediction
         """
         state = self.state_
-        for documents in encode_stream(texts, state.features.analyzer, state.requested):
+        analyzer, describe = state.features.analyzer, None
+        if why:
+            from jpnb.inspection.strongest import strongest_words
+
+            describe = partial(strongest_words, state, why)
+        for documents in encode_stream(texts, analyzer, state.requested, describe=describe):
             scored = state.score(documents.batch)
             answers = self._answers(scored, state, documents.ids, documents.batch)
             if why:
-                from jpnb.inspection.strongest import strongest_words
-
-                words = strongest_words(state, documents, scored, why)
+                words = documents.descriptions
                 answers = (replace(a, why=w) for a, w in zip(answers, words, strict=True))
             yield from answers
 

@@ -23,6 +23,8 @@ from jpnb.text.mail_text import Content
 
 Texts = Iterable[Any] | Batch
 """Texts, mails or a source's documents, in any iterable; a corpus; or a tokenized batch."""
+Contents = list["Content | Record"]
+Describe = Callable[[Batch, Contents], list[Any]]
 
 # A batch takes about a tenth of a second: long enough to repay its trip to a worker.
 BATCH_CHARACTERS = 250_000
@@ -46,7 +48,9 @@ class LabelledBatch(NamedTuple):
     ids: list[Any]
     labels: list[Label]
     weights: Ints
-    contents: list["Content | Record"]
+    contents: Contents
+    descriptions: list[Any]
+    """What `encode_stream`'s `describe` said of each row, if it was given."""
 
     def accepted(self) -> "LabelledBatch":
         for row, reason in self.batch.refusals.items():
@@ -233,6 +237,7 @@ def encode_stream(
     to_count: bool = False,
     to_score: bool | None = None,
     prepare: Callable[[Iterator[Item]], Iterator[Item]] = iter,
+    describe: Describe | None = None,
 ) -> Iterator[LabelledBatch]:
     """Tokenize documents in batches, on workers if there are many.
 
@@ -244,6 +249,9 @@ def encode_stream(
         What the batches are for. By default, just one of the two.
     prepare
         May replace documents before they are tokenized.
+    describe
+        Says something of each document, in the process that has just tokenized it, and so
+        remembers its sentences.
     """
     items = as_items(texts, settings, with_own_labels=labelled and labels is None)
     if labelled:
@@ -255,21 +263,30 @@ def encode_stream(
         rows = list(items)
         if len(rows) < len(texts):
             texts = texts.take(np.array([item.id for item in rows], dtype=np.intp))
-        yield labelled_batch(texts, rows)
+        yield labelled_batch(texts, rows, describe(texts, [""] * len(rows)) if describe else [])
         return
     waiting: deque[list[Item]] = deque()
 
-    def jobs() -> Iterator[list["Content | Record"]]:
+    def jobs() -> Iterator[Contents]:
         for chunk in chunks(prepare(items)):
             waiting.append(chunk)
             yield [item.content for item in chunk]
 
     to_score = not to_count if to_score is None else to_score
-    work = partial(encode, analyzer, to_count=to_count, to_score=to_score)
+    work = partial(encode_and_describe, analyzer, to_count, to_score, describe)
     # A user's own analyzer may not survive pickling, or may depend on this process's state.
-    where = (1, None) if analyzer.function else (settings.workers, settings.client)
-    for batch in map_in_order(work, jobs(), *where):
-        yield labelled_batch(batch, waiting.popleft())
+    # `describe` may hold a whole model, which a cluster would be sent again with every batch.
+    stays_here = analyzer.function or (describe and settings.client is not None)
+    where = (1, None) if stays_here else (settings.workers, settings.client)
+    for batch, descriptions in map_in_order(work, jobs(), *where):
+        yield labelled_batch(batch, waiting.popleft(), descriptions)
+
+
+def encode_and_describe(
+    analyzer: Analyzer, to_count: bool, to_score: bool, describe: Describe | None, given: Contents
+) -> tuple[Batch, list[Any]]:
+    batch = encode(analyzer, given, to_count, to_score)
+    return batch, describe(batch, given) if describe else []
 
 
 def gather(texts: Texts, analyzer: Analyzer, settings: Settings) -> Batch:
@@ -289,7 +306,7 @@ def check_counted_alike(batch: Batch, analyzer: Analyzer, to_count: bool) -> Non
         )
 
 
-def labelled_batch(batch: Batch, items: list[Item]) -> LabelledBatch:
+def labelled_batch(batch: Batch, items: list[Item], descriptions: list[Any]) -> LabelledBatch:
     weights = np.array([item.weight for item in items], dtype=np.int64)
     return LabelledBatch(
         batch,
@@ -297,6 +314,7 @@ def labelled_batch(batch: Batch, items: list[Item]) -> LabelledBatch:
         [i.label for i in items],
         weights,
         [i.content for i in items],
+        descriptions,
     )
 
 

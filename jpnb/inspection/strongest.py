@@ -4,7 +4,7 @@ import numpy as np
 
 from jpnb._utils.arrays import Ids, Ints
 from jpnb.counting.batch import Batch, Record
-from jpnb.counting.pipeline import LabelledBatch
+from jpnb.counting.pipeline import Contents
 from jpnb.inspection.ranking import strongest_terms
 from jpnb.scoring.state import ModelState, Scored
 from jpnb.text.mail_text import read_content
@@ -18,23 +18,22 @@ TAGS_EXPLAINED = 3
 
 
 def strongest_words(
-    state: ModelState, documents: LabelledBatch, scored: Scored, count: int
+    state: ModelState, count: int, batch: Batch, contents: Contents
 ) -> list[list[str]]:
     """Return for each document what speaks most for its best label, against the runner-up."""
     if len(state.labels) < 2:
-        return [[] for _ in documents.ids]
+        return [[] for _ in contents]
+    scored = state.score(batch)
     order = np.argsort(-scored.log_probabilities, axis=1, kind="stable")
     if state.requested.tags:
-        ranked = strongest_for_tags(state, documents.batch, scored, order, TERMS_PER_PHRASE * count)
+        ranked = strongest_for_tags(state, batch, scored, order, TERMS_PER_PHRASE * count)
     else:
         labels, rivals = order[:, :2].T
-        ranked, _ = strongest_terms(
-            state, documents.batch, labels, rivals, TERMS_PER_PHRASE * count
-        )
+        ranked, _ = strongest_terms(state, batch, labels, rivals, TERMS_PER_PHRASE * count)
     words = list(
         phrases_by_document(
             state.features.analyzer,
-            texts_of(documents),
+            texts_of(contents, batch.refusals),
             list(ranked),
             count,
             state.features.lists.containing,
@@ -58,7 +57,6 @@ def strongest_for_tags(
     return np.stack(tables, axis=-1).reshape(len(batch), -1)
 
 
-def texts_of(documents: LabelledBatch) -> list[str]:
-    contents = (each.content if isinstance(each, Record) else each for each in documents.contents)
-    refused = documents.batch.refusals
+def texts_of(given: Contents, refused: dict[int, str]) -> list[str]:
+    contents = (each.content if isinstance(each, Record) else each for each in given)
     return ["" if row in refused else read_content(each).text for row, each in enumerate(contents)]

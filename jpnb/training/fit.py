@@ -136,7 +136,7 @@ def count(batches: Iterable[LabelledBatch], reservoir: Reservoir | None) -> tupl
     all_labels: list[Label] = []
     facts: list[Facts] = []
     match = LabelMatcher()
-    for batch, _, given, weights, _ in map(LabelledBatch.accepted, batches):
+    for batch, _, given, weights, *_ in map(LabelledBatch.accepted, batches):
         labels = list(map(match, given))
         total.add(Counts.of(batch, labels, weights))
         fingerprints.append(batch.fingerprints)

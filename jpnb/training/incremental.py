@@ -129,7 +129,7 @@ class Call:
         self.rows = 0
 
     def take(self, labelled: LabelledBatch) -> None:
-        batch, _, labels, weights, _ = labelled.accepted()
+        batch, _, labels, weights, *_ = labelled.accepted()
         labels = [None] * len(labels) if self.action == "forget" else self.admit(labels)
         self.rows += len(batch)
         gains: list[tuple[int, Label, int]] = []

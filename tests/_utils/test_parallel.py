@@ -55,6 +55,17 @@ def test_the_model_is_the_same_however_it_is_made(tmp_path, request):
     assert len(models) == 1
 
 
+@pytest.mark.parametrize("forks", [True, False])
+def test_workers_name_the_same_strongest_words(sample, monkeypatch, forks):
+    monkeypatch.setattr("jpnb.counting.pipeline.BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr("jpnb._utils.parallel.can_fork", lambda: forks)
+    classifier = jpnb.Classifier(tune=False, workers=1).fit(*sample)
+    alone = [answer.why for answer in classifier.classify_all(sample[0], why=3)]
+    classifier.workers = 2
+    assert [answer.why for answer in classifier.classify_all(sample[0], why=3)] == alone
+    assert all(alone)
+
+
 def test_jobs_run_elsewhere_in_order_and_only_a_few_ahead():
     jobs = iter(range(1000))
     results = map_in_order(lambda job: (job, os.getpid()), jobs, workers=1)
