@@ -115,7 +115,9 @@ def coverage(info: dict[str, Any]) -> str:
         )
     if not has_tags and min(info["thresholds"].values(), default=1) < 1:
         return f"{wanted} asked for"
-    return f"too little is known to reach {wanted}, so every answer is unsure. Label more documents"
+    can_tune = info["settings"]["tune"] and info["settings"]["alpha"] != 0
+    remedy = "Label more documents" if can_tune else "It needs tuning: leave out --no-tune"
+    return f"too little is known to reach {wanted}, so every answer is unsure. {remedy}"
 
 
 def counting(settings: dict[str, Any]) -> str:

@@ -8,7 +8,6 @@ import numpy as np
 from jpnb._utils.arrays import Floats, Ints
 from jpnb.training.few_labels.proportions import Blend, fit_blend
 from jpnb.training.few_labels.self_training import (
-    MIX,
     ROUNDS,
     Scorer,
     Seeds,
@@ -16,6 +15,7 @@ from jpnb.training.few_labels.self_training import (
     guess,
     naive_bayes,
     relevance_of_terms,
+    usual_mix,
 )
 from jpnb.training.few_labels.vectors import Vectors
 
@@ -68,7 +68,7 @@ class Learner:
         for first, hidden in zip(firsts, hidden_sets, strict=True):
             scorers = self.self_trained(first, hidden, shares)
             scores.append([each.scores for each in scorers])
-        blend = self.blend(folds, scores, MIX)
+        blend = self.blend(folds, scores, usual_mix(len(shares)))
         weights, intercepts, logits = map(blend.combined, map(np.stack, zip(*scorers, strict=True)))
         held_out = blend.logits(held_out_scores(folds, scores))
         corpus = logits[self.reference] + blend.biases
@@ -92,12 +92,13 @@ class Learner:
         On the way the SVM is fitted again, to lean on the terms that tell the guesses apart.
         """
         mixed, known, reference = first.scores, self.known(hidden), self.reference
+        of_first, of_second = usual_mix(len(shares))
         for rounds_left in reversed(range(ROUNDS)):
             guesses = guess(mixed, known, hidden, shares, reference)
             second = Scorer.standardised(*naive_bayes(self.vectors, guesses), reference)
             if rounds_left == 1:
                 first = self.first(hidden, relevance_of_terms(self.vectors, guesses))
-            mixed = MIX[0] * first.scores + MIX[1] * second.scores
+            mixed = of_first * first.scores + of_second * second.scores
         return first, second
 
     def blend(self, folds: list[Ints], scores: list[list[Floats]], mix: Floats) -> Blend:

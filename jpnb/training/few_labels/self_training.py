@@ -16,8 +16,7 @@ from jpnb.training.few_labels.vectors import Vectors
 
 COST, TOLERANCE = 1.5, 0.003
 ROUNDS = 3
-# The SVM keeps half of the say. Left alone, the guesses drift from the labels to the topics.
-MIX = np.array([0.5, 0.5])
+MOST_FOR_GUESSES = 0.6
 # Guesses are the softmax of this many times the standardised scores.
 SHARPNESS = 3.0
 SMOOTHING = 0.05
@@ -52,6 +51,16 @@ class Scorer(NamedTuple):
         mean = scores[reference].mean(axis=0)
         spread = spread_of(scores[reference])
         return cls(weights / spread, -mean / spread, (scores - mean) / spread)
+
+
+def usual_mix(labels: int) -> Floats:
+    """Return the SVM's part of the score, and naive Bayes's.
+
+    Left alone, the guesses drift from the labels to the texts' subjects. Many labels are mostly
+    subjects, but two are often a verdict that cuts across them.
+    """
+    for_guesses = MOST_FOR_GUESSES * (1 - 1 / labels)
+    return np.array([1 - for_guesses, for_guesses])
 
 
 def spread_of(scores: Floats) -> float:
