@@ -16,6 +16,9 @@ from jpnb.training.few_labels.vectors import Vectors
 
 COST, TOLERANCE = 1.5, 0.003
 ROUNDS = 3
+# Polarity counts once the labels differ in it this many times as much as by chance.
+CHANCE_FACTOR = 2.0
+# Naive Bayes's part of the score, where there are very many labels.
 MOST_FOR_GUESSES = 0.6
 # Guesses are the softmax of this many times the standardised scores.
 SHARPNESS = 3.0
@@ -80,21 +83,33 @@ def fit_svm(
         return Scorer.standardised(weights, vectors.documents @ weights, reference)
     documents, positions = vectors.documents[seeds.rows], vectors.positions[seeds.rows]
     weighted = documents if relevance is None else documents @ diags_array(relevance)
+    scaled = positions.copy()
+    scaled[:, -1] *= dependence_on_labels(positions[:, -1], seeds)
 
     def kernel(coefficients: svm.Table) -> svm.Table:
         by_terms = weighted @ (documents.T @ coefficients.T)
-        return by_terms.T + coefficients @ positions @ positions.T
+        return by_terms.T + coefficients @ positions @ scaled.T
 
     targets = seeds.codes == np.arange(labels)[:, None]
     costs = (COST * seeds.weights).astype(np.float32)
     found = svm.solve(kernel, targets, costs, TOLERANCE).coefficients.T
     found = found - found.mean(axis=1, keepdims=True)
-    weights = weighted.T @ found + vectors.directions @ (positions.T @ found)
+    weights = weighted.T @ found + vectors.directions @ (scaled.T @ found)
     scores = vectors.documents @ weights
     # Less its own terms' vote, a seed scores like a new document. In a small corpus most documents
     # are seeds, and biases that were fitted to their inflated scores would drown a new one's.
     scores[seeds.rows] -= found * weighted.multiply(documents).sum(axis=1)[:, None]
     return Scorer.standardised(weights, scores, reference)
+
+
+def dependence_on_labels(polarities: Floats, seeds: Seeds) -> float:
+    """Return 0 if the labels differ in polarity no more than by chance, and up to 1 if they do."""
+    sizes = np.bincount(seeds.codes, seeds.weights)
+    deviations = polarities - np.average(polarities, weights=seeds.weights)
+    sums = np.bincount(seeds.codes, seeds.weights * deviations)
+    between = (sums[sizes > 0] ** 2 / sizes[sizes > 0]).sum()
+    by_chance = (np.count_nonzero(sizes) - 1) * np.average(deviations**2, weights=seeds.weights)
+    return max(1 - CHANCE_FACTOR * by_chance / max(between, 1e-9), 0)
 
 
 def guess(scores: Floats, known: Seeds, hidden: Ints, shares: Floats, reference: Ints) -> Floats:

@@ -21,7 +21,7 @@ KANJI, KANJI_WEIGHT = np.arange(0x4E00, 0xA000, dtype=np.uint64), 1.6
 IDF_OFFSET = 0.7
 TOPICS, SPARE_TOPICS, POWER_ITERATIONS = 50, 10, 2
 # How far documents vary along the topics together, and along polarity. Their terms vary by 1.
-TOPIC_VARIANCE, POLARITY_VARIANCE = 0.4, 0.15
+TOPIC_VARIANCE, POLARITY_VARIANCE = 0.4, 0.4
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -11,7 +11,7 @@ from jpnb.text.terms import Terms
 from jpnb.training.few_labels import polarity, vectors
 from jpnb.training.few_labels.keywords import Keywords
 from jpnb.training.few_labels.proportions import fit_blend
-from jpnb.training.few_labels.self_training import Seeds, fit_svm, naive_bayes
+from jpnb.training.few_labels.self_training import Seeds, dependence_on_labels, fit_svm, naive_bayes
 
 
 @pytest.mark.parametrize(
@@ -114,3 +114,11 @@ def test_the_closest_calls_give_the_same_scale_as_a_fair_sample():
     corpus, is_close = np.stack([lead, -lead], axis=1)[None], np.abs(lead + 0.5) < 0.7
     blend = fit_blend(corpus[:, is_close], codes[is_close], corpus, np.ones(1), np.ones(2))
     assert blend.scales == pytest.approx([0.5], abs=0.07)
+
+
+def test_polarity_counts_only_where_the_labels_differ_in_it():
+    codes = np.arange(20) % 2
+    seeds = Seeds(np.arange(20), codes, np.ones(20))
+    assert dependence_on_labels(2.0 * codes - 1, seeds) == pytest.approx(1 - 2 / 20)
+    assert dependence_on_labels(np.arange(20.0), seeds) == 0
+    assert dependence_on_labels(np.zeros(20), seeds) == 0
