@@ -14,7 +14,7 @@ from jpnb.errors import JpnbError
 if TYPE_CHECKING:
     from jpnb._utils.arrays import Ints
 
-Label: TypeAlias = Any
+Label: TypeAlias = str | int | float | bool
 Tags: TypeAlias = tuple[str, ...]
 
 # pandas writes 1 as 1.0 in a column that has a blank.

@@ -87,8 +87,8 @@ def opened_model(model: Any) -> Classifier:
 
 def require_common_label(name: str, classifier: Classifier, data: Dataset) -> None:
     """A score of zero would hide that the model or the label column is the wrong one."""
-    given = data.labels_of(np.unique(data.codes))
-    given, known = tags_in(given) if classifier.gives_tags else given, classifier.state_.classes
+    labels, known = data.labels_of(np.unique(data.codes)), classifier.state_.classes
+    given: list[Label] = [*tags_in(labels)] if classifier.gives_tags else labels
     if given and set(given).isdisjoint(map(LabelMatcher(given), known)):
         raise JpnbError(
             f"{name} knows none of the documents' labels: it has {list(known)!r:.120}, and they "

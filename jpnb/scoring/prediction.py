@@ -34,7 +34,7 @@ class Prediction:
         The strongest words for the label, if `classify_all` was asked for them.
     """
 
-    label: Label
+    label: Label | None
     probability: float
     probabilities: dict[Label, float]
     unsure: bool

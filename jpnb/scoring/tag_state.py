@@ -126,7 +126,7 @@ def has_doubtful_tag(probabilities: Floats, thresholds: Floats) -> Mask:
 def tag_predictions(
     state: ModelState, scored: Scored, ids: list[Any], refusals: dict[int, str]
 ) -> Iterator[TagPrediction]:
-    tags, thresholds = state.classes, np.array(list(state.thresholds.values()))
+    tags, thresholds = list(map(str, state.classes)), np.array(list(state.thresholds.values()))
     table: Floats = scored.probabilities
     chosen = (table >= thresholds) & scored.has_evidence[:, None]
     unsure = state.unsure(table, scored.has_evidence)

@@ -32,7 +32,7 @@ def identify(headers: bytes, size: int, internal_date: datetime | None) -> Ident
     return Identity(xxh3_128_digest(b"%d %s" % (size, fields)), delivered)
 
 
-def is_filters_guess(headers: bytes, label: Label) -> bool:
+def is_filters_guess(headers: bytes, label: Label | None) -> bool:
     """Tell whether a delivery filter's verdict explains why a message is in a label's folder."""
     verdicts = rf"(?im)^(?:{HEADER}: *{re.escape(header_word(label))};|X-Spam-Flag: *YES)"
     return re.search(verdicts.encode(), headers) is not None

@@ -167,9 +167,10 @@ class Round:
         except Exception as error:
             logger.warning("UID %d was not classified. %s", uid, describe_failure(error))
             return Action("leave", INBOX, uid, None, None, mail.subject)
-        folder = self.destinations.get(prediction.verdict, INBOX)
+        verdict = prediction.verdict
+        folder = INBOX if verdict is None else self.destinations.get(verdict, INBOX)
         kind: Kind = "leave" if folder == INBOX else "move"
-        return Action(kind, folder, uid, prediction.verdict, prediction.probability, mail.subject)
+        return Action(kind, folder, uid, verdict, prediction.probability, mail.subject)
 
 
 def teach(classifier: Classifier, mail: Mail, label: Label | None) -> bool:

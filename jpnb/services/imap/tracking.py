@@ -39,7 +39,7 @@ class Changes(NamedTuple):
     """How many messages came and went between the two listings, by the gaps in the UIDs."""
 
 
-def list_changes(mailbox: Mailbox, state: State, name: str, label: Label) -> Changes:
+def list_changes(mailbox: Mailbox, state: State, name: str, label: Label | None) -> Changes:
     folder = mailbox.examine(name)
     validity, uid_next = state.folders().get(name, (None, 0))
     is_same = validity == folder.validity
