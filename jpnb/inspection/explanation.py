@@ -89,6 +89,7 @@ class Explanation:
     @property
     def label(self) -> Label:
         """The best label."""
+        assert self.prediction.label is not None
         return self.prediction.label
 
     @property
@@ -195,10 +196,12 @@ def explain(
     prediction = next(predictions(state, scored, [0], {}))
     if label is not None:
         prediction = replace(prediction, label=label, probability=prediction.probabilities[label])
-    rival = prediction.label if against is None else require_label(against, labels)
-    if rival == prediction.label:
-        rival = next(each for each, _ in prediction.top(2) if each != prediction.label)
-    ours, theirs = labels.index(prediction.label), labels.index(rival)
+    best = prediction.label
+    assert best is not None
+    rival = best if against is None else require_label(against, labels)
+    if rival == best:
+        rival = next(each for each, _ in prediction.top(2) if each != best)
+    ours, theirs = labels.index(best), labels.index(rival)
 
     def lead(table: Floats | float) -> Floats:
         """Return the label's row less its rival's. What rules out both speaks for neither."""
@@ -225,7 +228,7 @@ def explain(
         [(evidence, _)] = model.evidence(block)
         contributions = lead(model.contributions(evidence, totals)) * factor
         df = block.terms.dense(block.terms.df)[[ours, theirs]]
-        terms += named.evidence(block.terms.terms, contributions, (prediction.label, rival), df)
+        terms += named.evidence(block.terms.terms, contributions, (best, rival), df)
     text = "\n\n".join(filter(None, (reading.text, reading.quoted)))
     rest = {name: float(value[0]) for name, value in remainder.items()}
     return Explanation(prediction, rival, text, strongest_first(terms), rest)

@@ -6,6 +6,7 @@ If a change makes this fail, raise `RULES_VERSION` and pin the new terms.
 import pytest
 from xxhash import xxh3_64_hexdigest
 
+import jpnb
 from jpnb.text import RULES_VERSION, clean
 from jpnb.text.analyzer import Analyzer
 from jpnb.text.dictionary import UserDictionary
@@ -117,3 +118,26 @@ def test_deleting_a_clean_up_rule_changes_its_example(rule, monkeypatch):
     text, expected = CLEAN_UP[rule.name]
     monkeypatch.setattr(clean, "RULES", [each for each in clean.RULES if each is not rule])
     assert lemmas(text) != expected
+
+
+NOTICE = """\
+From: ひかりカード <info@mail.example.co.jp>
+Subject: [SPAM] Re: ご利用の確認
+Content-Type: text/html; charset=utf-8
+
+<p>明細は<a href="https://www.example.com/a">こちら</a></p><p hidden>隠した文</p>
+<blockquote>前の手紙</blockquote>
+"""
+
+
+def test_the_terms_of_a_mail():
+    tokens = jpnb.Classifier().tokenize(NOTICE.encode())
+    assert " ".join(token.term for token in tokens if token.kind == "word") == (
+        "re ： 御 利用 の 確認 光 カード from:mail.example.co.jp from:example.co.jp from:.co.jp "
+        "<url> link:example.com link:.com 明細 は 此方 前 の 手紙"
+    )
+
+
+def test_a_saved_ledger_still_knows_a_mail():
+    batch = jpnb.Classifier().encode([NOTICE.encode()])
+    assert batch.fingerprints.tolist() == [1788497650348715543]
