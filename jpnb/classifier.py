@@ -19,15 +19,8 @@ from jpnb._utils.arrays import Floats
 from jpnb._utils.files import StrPath, locked
 from jpnb._utils.labels import Label, LabelMatcher, as_label
 from jpnb.counting.batch import Batch, Record, encode
-from jpnb.counting.pipeline import (
-    LabelledBatch,
-    Texts,
-    as_items,
-    column,
-    encode_stream,
-    gather,
-    is_single,
-)
+from jpnb.counting.inputs import Texts, as_items, column, is_single
+from jpnb.counting.pipeline import LabelledBatch, encode_stream, gather
 from jpnb.errors import JpnbError, LimitError
 from jpnb.persistence import model_file
 from jpnb.persistence.header import Function

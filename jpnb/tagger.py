@@ -10,7 +10,7 @@ from jpnb._estimator import accepting_texts_and_labels
 from jpnb._utils.labels import Label, parse_tags
 from jpnb.classifier import Classifier, several
 from jpnb.counting.batch import Batch
-from jpnb.counting.pipeline import Texts, column
+from jpnb.counting.inputs import Texts, column
 from jpnb.errors import JpnbError
 from jpnb.scoring.state import ModelState, Scored
 from jpnb.scoring.tag_state import TagPrediction, TagState, tag_predictions

@@ -12,7 +12,8 @@ from sklearn import get_config
 from jpnb._estimator import Estimator, accepting_texts_and_labels, not_fitted
 from jpnb._utils.arrays import locate
 from jpnb._utils.labels import Label
-from jpnb.counting.pipeline import LabelledBatch, Texts, encode_stream, gather
+from jpnb.counting.inputs import Texts
+from jpnb.counting.pipeline import LabelledBatch, encode_stream, gather
 from jpnb.errors import JpnbError
 from jpnb.scoring.defaults import resolve
 from jpnb.scoring.features import FeatureSpec

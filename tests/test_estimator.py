@@ -63,7 +63,7 @@ def test_scikit_learns_checks_of_the_interface(kind, check):
 
 @pytest.mark.parametrize("check", WITH_DATA)
 def test_scikit_learns_checks_with_each_row_of_numbers_as_a_text(check, monkeypatch):
-    column = jpnb.counting.pipeline.column
+    column = jpnb.counting.inputs.column
 
     def as_texts(given, name):
         if name != "texts":
@@ -71,7 +71,7 @@ def test_scikit_learns_checks_with_each_row_of_numbers_as_a_text(check, monkeypa
         rows = np.asarray(given).reshape(len(given), -1)
         return [" ".join(f"x{at}={value:.0f}" for at, value in enumerate(row)) for row in rows]
 
-    monkeypatch.setattr("jpnb.counting.pipeline.column", as_texts)
+    monkeypatch.setattr("jpnb.counting.inputs.column", as_texts)
     getattr(estimator_checks, check)("Classifier", OfRows.textbook(analyzer=str.split))
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from jpnb._utils.folding import folded
 from jpnb._utils.patterns import lazy_pattern
 from jpnb.errors import JpnbError
 
@@ -129,13 +130,13 @@ def require_label(name: Label, classes: Sequence[Label]) -> Label:
 
 
 def lookalike_warnings(labels: Iterable[Label]) -> list[str]:
-    """Return a sentence for each group of labels that differ only in width or letter case."""
+    """Return a sentence for each group of labels that differ only in width, case or spacing."""
     groups = defaultdict(list)
     for label in dict.fromkeys(labels):
-        groups[unicodedata.normalize("NFKC", label_text(label)).casefold()].append(label)
+        groups[folded(label_text(label))].append(label)
     return [
-        f"The labels {' and '.join(map(repr, group))} differ only in width or case, and count as "
-        "different labels. If they mean the same, spell them alike."
+        f"The labels {' and '.join(map(repr, group))} differ only in width, case or spacing, and "
+        "count as different labels. If they mean the same, spell them alike."
         for group in groups.values()
         if len(group) > 1
     ]

@@ -129,8 +129,7 @@ def predict(
     terms = strongest_terms(state, batch.take(places), best[places], rivals, TERMS_RANKED)
     findings = np.empty(len(places), dtype=object)
     for at, (place, rival) in enumerate(zip(places.tolist(), rivals.tolist(), strict=True)):
-        found = (finding for _, finding in scored.findings.get(place, ()))
-        findings[at] = [(text, float(each[best[place]] - each[rival])) for text, each in found]
+        findings[at] = list(scored.leads(place, best[place], rival).items())
     ranked = RankedTerms(rows[places], codes[rivals], *terms, findings)
     return FoldResult(predictions, ranked, state.chosen, 0.0, seconds)
 

@@ -22,6 +22,8 @@ class Finding(NamedTuple):
     text: str
     logits: Floats
     """What it adds to each label's logit."""
+    is_discount: bool = False
+    """Whether it only takes back some of the words' say, and so is no reason by itself."""
 
 
 class Examples(NamedTuple):

@@ -206,7 +206,8 @@ class Columns(Group):
             return []
         found = [each for each in map(self.finding, range(len(facts)), facts) if each]
         if found and (shortfall := self.all_weights[0] - 1):
-            found.append(Finding("what the words share with the columns", shortfall * logits))
+            shared = "what the words share with the columns"
+            found.append(Finding(shared, shortfall * logits, is_discount=True))
         return found
 
     def finding(self, place: int, value: str) -> Finding | None:

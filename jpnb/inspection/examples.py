@@ -13,7 +13,7 @@ import numpy as np
 from jpnb._utils.arrays import Ids, Ints, Matrix, bounds_of, group, locate
 from jpnb._utils.labels import Label, LabelMatcher, parse_tags
 from jpnb.counting.batch import Batch, Record
-from jpnb.counting.pipeline import Texts
+from jpnb.counting.inputs import Texts
 from jpnb.settings import Settings
 from jpnb.text.analyzer import Analyzer
 from jpnb.text.clean import lower

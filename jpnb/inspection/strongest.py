@@ -39,8 +39,8 @@ def strongest_words(
             state.features.lists.containing,
         )
     )
-    for row, findings in scored.findings.items():
-        leads = {f.text: f.logits[labels[row]] - f.logits[rivals[row]] for _, f in findings}
+    for row in () if state.requested.tags else scored.findings:
+        leads = scored.leads(row, *order[row, :2])
         strong = sorted((t for t in leads if leads[t] >= LEAST_FINDING), key=lambda t: -leads[t])
         words[row] = [*strong, *words[row]][:count]
     return words

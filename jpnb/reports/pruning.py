@@ -11,7 +11,7 @@ from jpnb._utils.files import StrPath, as_private_as, replacing
 from jpnb._utils.json import jsonable
 from jpnb._utils.labels import Label
 from jpnb.classifier import Classifier
-from jpnb.counting.pipeline import Texts
+from jpnb.counting.inputs import Texts
 from jpnb.errors import JpnbError
 from jpnb.evaluation.pruning import word_lists
 from jpnb.evaluation.pruning.compounds import compound_table, find_compounds

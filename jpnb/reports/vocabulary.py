@@ -12,7 +12,8 @@ from jpnb._utils.arrays import Ints
 from jpnb._utils.files import StrPath, as_private_as
 from jpnb._utils.labels import Label, LabelMatcher
 from jpnb.classifier import Classifier
-from jpnb.counting.pipeline import Item, Texts, as_items, characters_in, with_labels
+from jpnb.counting.inputs import Item, Texts, as_items, with_labels
+from jpnb.counting.pipeline import characters_in
 from jpnb.inspection.examples import TokenizedCorpus
 from jpnb.inspection.log_odds import COLUMNS, Columns, LogOdds, log_odds_table
 from jpnb.reports.export import save_report

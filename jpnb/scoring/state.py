@@ -64,6 +64,11 @@ class Scored(NamedTuple):
     def probabilities(self) -> Floats:
         return np.exp(self.log_probabilities)
 
+    def leads(self, row: int, code: int, rival: int) -> dict[str, float]:
+        """Return how far each of a row's findings speaks for one label against another."""
+        reasons = (each for _, each in self.findings.get(row, ()) if not each.is_discount)
+        return {each.text: float(each.logits[code] - each.logits[rival]) for each in reasons}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ModelState:

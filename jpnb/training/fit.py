@@ -11,8 +11,9 @@ from jpnb._utils.arrays import Ints
 from jpnb._utils.labels import Label, LabelMatcher, lookalike_warnings, sorted_labels
 from jpnb.counting.context import Facts
 from jpnb.counting.counts import Counts, RunningSum
+from jpnb.counting.inputs import Texts
 from jpnb.counting.ledger import Ledger
-from jpnb.counting.pipeline import LabelledBatch, Texts
+from jpnb.counting.pipeline import LabelledBatch
 from jpnb.counting.reservoir import Kept, Reservoir
 from jpnb.errors import JpnbError, JpnbWarning
 from jpnb.models import model_class

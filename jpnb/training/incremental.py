@@ -11,8 +11,9 @@ from jpnb._utils.arrays import locate
 from jpnb._utils.labels import Label, LabelMatcher, lookalike_warnings, sorted_labels
 from jpnb.counting.batch import Batch, encode
 from jpnb.counting.counts import Counts, RunningSum
+from jpnb.counting.inputs import Texts
 from jpnb.counting.ledger import Entry, Flag, Ledger
-from jpnb.counting.pipeline import LabelledBatch, Texts
+from jpnb.counting.pipeline import LabelledBatch
 from jpnb.counting.reservoir import Kept, Reservoir
 from jpnb.errors import JpnbError, JpnbWarning
 from jpnb.scoring.prior import prior_weights
@@ -129,8 +130,8 @@ class Call:
         self.rows = 0
 
     def take(self, labelled: LabelledBatch) -> None:
-        batch, _, labels, weights, *_ = labelled.accepted()
-        labels = [None] * len(labels) if self.action == "forget" else self.admit(labels)
+        batch, _, given, weights, *_ = labelled.accepted()
+        labels: list[Any] = [None] * len(given) if self.action == "forget" else self.admit(given)
         self.rows += len(batch)
         gains: list[tuple[int, Label, int]] = []
         losses: list[tuple[int, Label, int]] = []

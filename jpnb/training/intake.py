@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from jpnb.counting.pipeline import Item, LabelledBatch, Texts, encode_stream
+from jpnb.counting.inputs import Item, Texts
+from jpnb.counting.pipeline import LabelledBatch, encode_stream
 from jpnb.errors import JpnbWarning
 from jpnb.mail.spam_folder import SpamIntake
 from jpnb.scoring.thresholds import spam_labels

@@ -75,7 +75,7 @@ def test_a_label_that_the_model_lacks_is_an_error_and_is_named(parts, files):
     result = jpnb.evaluate_saved(files[0], test, notify=notes.append)
     assert result.design["untrained_labels"] == ["HAM"]
     assert result.models.accuracy.iloc[0] <= (test.label == "spam").mean()
-    assert any("differ only in width or case" in note for note in notes)
+    assert any("differ only in width, case or spacing" in note for note in notes)
 
 
 def test_each_model_reads_the_columns_that_it_remembers(parts):

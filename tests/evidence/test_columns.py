@@ -94,3 +94,9 @@ def test_unlabelled_text_needs_no_columns(columns, classifier, table):
         table[:60], unlabelled=table[60:160][columns]
     )
     assert few.info()["unlabelled"] == table[60:160].text.nunique()
+
+
+def test_a_short_explanation_names_columns_and_no_discount(classifier, table):
+    reasons = {why for answer in classifier.classify_all(table[800:], why=3) for why in answer.why}
+    assert "業種=小売" in reasons
+    assert "what the words share with the columns" not in reasons

@@ -209,7 +209,7 @@ def test_a_label_is_the_same_in_any_spelling():
     classifier.merge(jpnb.Classifier().fit(TEXTS[2:4], ["2", "10"]))
     assert classifier.info()["labels"] == {1: 2, 2: 3, 10: 1}
     assert classifier.score(TEXTS[:2], ["1", "2"]) == classifier.score(TEXTS[:2], [1, 2]) > 0
-    with pytest.warns(jpnb.JpnbWarning, match="differ only in width or case"):
+    with pytest.warns(jpnb.JpnbWarning, match="differ only in width, case or spacing"):
         jpnb.Classifier().fit(TEXTS[:2], ["Spam", "spam"])
 
 

@@ -15,7 +15,7 @@ from jpnb._utils.arrays import Ints, Mask
 from jpnb._utils.labels import Label
 from jpnb._utils.parallel import usable_cores
 from jpnb.classifier import Classifier
-from jpnb.counting.pipeline import Texts
+from jpnb.counting.inputs import Texts
 from jpnb.counting.reservoir import Reservoir
 from jpnb.errors import JpnbError
 from jpnb.evaluation.intervals import standard_error

@@ -71,10 +71,13 @@ class Sender(Group):
         if not (ruling or logits.any() or clues_of(case)):
             # With no known word and no clue, the answer must stay unsure.
             return []
+        # Either way, the last line says how far the words were discounted.
         lines = self._ruled(words, ruling) if ruling else self._weighed(words, parts, case)
         # Only the spam labels move, so the other labels keep their order.
         return [
-            Finding(text, change * self.is_spam.astype(float)) for text, change in lines if change
+            Finding(text, change * self.is_spam.astype(float), is_discount=place == len(lines))
+            for place, (text, change) in enumerate(lines, 1)
+            if change
         ]
 
     @cached_property
