@@ -32,8 +32,9 @@ class TagPrediction:
     probabilities : dict
         Every tag's own probability. They need not add up to 1.
     unsure : bool
-        Whether a tag is within 0.1 of its threshold, or is likely but held back by a threshold
-        above 0.5; or whether the document has no known word.
+        Whether a tag's probability is within 0.1 of its threshold, or the document has no known
+        word. For a threshold above 0.5, the doubtful range runs from 0.4 up to the threshold, and
+        at least to 0.6.
     id : object
         The document's id in its source, or else its place in the input.
     refusal : str or None
