@@ -37,7 +37,7 @@ def adjust(state: ModelState, changes: dict[str, Any]) -> ModelState:
     changed = set(requested.differences(state.requested))
     history = state.history._replace(adjusted=adjusted_names(state, requested, changed))
     if not state.labels and not changed <= SURFACE_SETTINGS:
-        return replace(ModelState.empty(requested), history=history)
+        return refit(replace(ModelState.empty(requested), history=history), tune_now=True)
     if state.labels:
         # A name that was given earlier may be that of a label whose documents are all forgotten.
         for name in set(named_labels(requested)) - set(named_labels(state.requested)):

@@ -248,6 +248,8 @@ class PendingUpdates:
     def __init__(self, state: ModelState) -> None:
         self.state = state
         self.ledger = require_learning(state, "learn or forget")
+        if not state.labels:
+            refit(state, tune_now=True)  # Refuse settings that cannot work, before taking anything.
         self.changes = Changes(state)
         sizes = np.bincount(self.ledger.codes, minlength=len(self.ledger.labels))
         self.sizes = Counter(dict(zip(self.ledger.labels, sizes.tolist(), strict=True)))

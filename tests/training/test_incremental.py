@@ -252,3 +252,11 @@ def test_a_model_of_keywords_may_forget_before_its_first_use(tmp_path):
     classifier.forget(TEXTS[0])
     classifier.save(tmp_path / "model")
     assert jpnb.load(tmp_path / "model").info()["labels"] == {"a": 0, "b": 0, "c": 2}
+
+
+def test_settings_that_cannot_work_are_refused_by_the_first_lesson():
+    classifier = jpnb.Classifier(keywords={"a": ["会議"], "b": ["当選"]}, max_evenness=0.9)
+    with pytest.raises(jpnb.JpnbError, match="max_evenness"):
+        classifier.learn(TEXTS[0], "b")
+    assert classifier.set_params(max_evenness=1).learn(TEXTS[0], "b").added == 1
+    assert classifier.info()["labels"] == {"a": 0, "b": 1}
