@@ -249,6 +249,13 @@ def test_junking_a_known_senders_own_mail_ends_its_free_pass():
     assert verdict(classifier, notice(dmarc="pass")) == "ham"
 
 
+def test_junking_a_neighbour_under_a_known_domain_spares_the_business():
+    classifier, host = trained(dmarc=None), "deai.hikaricard.example"
+    classifier.learn(mail("事務局", f"a@{host}", PITCH, host), "spam")
+    assert verdict(classifier, mail("事務局", f"b@{host}", f"至急。{PITCH}", host)) == "spam"
+    assert verdict(classifier, notice()) == "ham"
+
+
 @pytest.mark.parametrize("layout", ["{0}\n{1}", "{1}\n{0}", "{1}\n{0}\n{1}"])
 def test_padding_does_not_hide_a_pitch(model, layout):
     text = layout.format(f"{PITCH}\n" * 12, f"{CHAT}\n{NOTICE}\n" * 25)

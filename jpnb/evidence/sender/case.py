@@ -87,9 +87,10 @@ class Case:
         person = directory.people.get(self.address)
         # Whoever writes to a list from a business's domain is one of its staff, not the business.
         is_a_persons = person is not None and not is_notice(facts)
-        self.business = None if is_a_persons else directory.businesses.get(self.key)
+        self.is_spammer = person is None and spammer_key(facts) in directory.spammers
+        is_its_own = not (is_a_persons or self.is_spammer)
+        self.business = directory.businesses.get(self.key) if is_its_own else None
         self.history: History = self.business or person or {}
-        self.is_spammer = not self.history and spammer_key(facts) in directory.spammers
         self.sender = self.key if self.business else self.address
 
     @cached_property

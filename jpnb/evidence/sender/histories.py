@@ -163,6 +163,8 @@ def attribute_spam(
             sent[spammer_key(facts)] += 1
         elif verdict == "pass" or address in businesses[key]["addresses"]:
             disputes[key, verdict == "pass"] += 1
+        elif _is_a_neighbour(facts, businesses[key]):
+            sent[spammer_key(facts)] += 1
     for (key, is_proven), count in disputes.items():
         history = people.get(key) or businesses[key]
         if is_proven or is_disputed(history["ham"], count):
@@ -174,6 +176,12 @@ def attribute_spam(
     return Counter(
         {key: n for key, n in sent.items() if n > forged[registered_domain(key)]}
     ), forged
+
+
+def _is_a_neighbour(facts: SenderFacts, business: History) -> bool:
+    """Tell whether a host under a business's domain is one that the business never writes from."""
+    own = {address.rpartition("@")[2] for address in business["addresses"]}
+    return spammer_key(facts) not in {business_key(facts), *own}
 
 
 def is_disputed(ham: int, spam: int) -> bool:
