@@ -109,7 +109,7 @@ def dependence_on_labels(polarities: Floats, seeds: Seeds) -> float:
     sums = np.bincount(seeds.codes, seeds.weights * deviations)
     between = (sums[sizes > 0] ** 2 / sizes[sizes > 0]).sum()
     by_chance = (np.count_nonzero(sizes) - 1) * np.average(deviations**2, weights=seeds.weights)
-    return max(1 - CHANCE_FACTOR * by_chance / max(between, 1e-9), 0)
+    return float(max(between - CHANCE_FACTOR * by_chance, 0) / max(between, 1e-9))
 
 
 def guess(scores: Floats, known: Seeds, hidden: Ints, shares: Floats, reference: Ints) -> Floats:
