@@ -256,6 +256,16 @@ def test_junking_a_neighbour_under_a_known_domain_spares_the_business():
     assert verdict(classifier, notice()) == "ham"
 
 
+def test_a_domain_that_several_spammers_share_vouches_for_no_new_host():
+    classifier = trained(dmarc=None)
+    hosts = [f"{name}.hikaricard.example" for name in ("deai", "kabu", "loan", "diet")]
+    *junked, new = (mail("事務局", f"a@{host}", PITCH, host) for host in hosts)
+    assert "hikaricard.example is known" in says(classifier, new)
+    classifier.learn(junked, "spam")
+    assert "hikaricard.example is known" not in says(classifier, new)
+    assert (verdict(classifier, new), verdict(classifier, notice())) == ("spam", "ham")
+
+
 @pytest.mark.parametrize("layout", ["{0}\n{1}", "{1}\n{0}", "{1}\n{0}\n{1}"])
 def test_padding_does_not_hide_a_pitch(model, layout):
     text = layout.format(f"{PITCH}\n" * 12, f"{CHAT}\n{NOTICE}\n" * 25)

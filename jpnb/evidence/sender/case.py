@@ -11,7 +11,14 @@ from jpnb.evidence.sender.endings import (
     is_mailbox_provider,
     prior_risk,
 )
-from jpnb.evidence.sender.histories import History, business_key, is_notice, is_relayed, spammer_key
+from jpnb.evidence.sender.histories import (
+    History,
+    business_key,
+    is_a_neighbour,
+    is_notice,
+    is_relayed,
+    spammer_key,
+)
 from jpnb.evidence.sender.servers import trusted_verdict
 from jpnb.evidence.sender.tables import Tables
 from jpnb.mail.senders.domains import ending_of
@@ -88,8 +95,9 @@ class Case:
         # Whoever writes to a list from a business's domain is one of its staff, not the business.
         is_a_persons = person is not None and not is_notice(facts)
         self.is_spammer = person is None and spammer_key(facts) in directory.spammers
-        is_its_own = not (is_a_persons or self.is_spammer)
-        self.business = directory.businesses.get(self.key) if is_its_own else None
+        business = directory.businesses.get(self.key, {})
+        is_next_door = "shares_domain" in business and is_a_neighbour(facts, business)
+        self.business = None if is_a_persons or self.is_spammer or is_next_door else business
         self.history: History = self.business or person or {}
         self.sender = self.key if self.business else self.address
 

@@ -17,6 +17,7 @@ from jpnb.mail.senders.domains import ending_of, registered_domain
 MOST_PEOPLE, MOST_BUSINESSES, MOST_DOMAINS, MOST_PER_BUSINESS = 5000, 1000, 2000, 20
 # Without authentication, spam from a known sender is taken as forged until it is this common.
 LEAST_DISPUTED_SHARE = 0.2
+FEWEST_BAD_NEIGHBOURS = 3
 
 Judged = list[tuple[SenderFacts, str]]
 """Messages, each with the verdict of the user's server."""
@@ -47,6 +48,8 @@ class History(TypedDict, total=False):
     """Whether it often links to a domain just once, as a newsletter does."""
     strays: bool
     """Whether any of its messages had links, but only to places that no other ham links to."""
+    shares_domain: bool
+    """Whether spam comes from several other hosts under its domain, as at a hosting company."""
     omits_links: int
     """How many of its messages have no link, unless forgeries often have none, too."""
 
@@ -151,7 +154,7 @@ def attribute_spam(
         spam may only have used its address.
     """
     sent, forged, linkless = Counter[str](), Counter[str](), Counter[str]()
-    disputes = Counter[tuple[str, bool]]()
+    disputes, neighbours = Counter[tuple[str, bool]](), defaultdict[str, set[str]](set)
     for facts, verdict in spam:
         key, address = business_key(facts), facts["address"]
         if address in people and verdict in ("pass", "none"):
@@ -163,8 +166,12 @@ def attribute_spam(
             sent[spammer_key(facts)] += 1
         elif verdict == "pass" or address in businesses[key]["addresses"]:
             disputes[key, verdict == "pass"] += 1
-        elif _is_a_neighbour(facts, businesses[key]):
+        elif is_a_neighbour(facts, businesses[key]):
             sent[spammer_key(facts)] += 1
+            neighbours[key].add(spammer_key(facts))
+    for key, hosts in neighbours.items():
+        if len(hosts) >= FEWEST_BAD_NEIGHBOURS:
+            businesses[key]["shares_domain"] = True
     for (key, is_proven), count in disputes.items():
         history = people.get(key) or businesses[key]
         if is_proven or is_disputed(history["ham"], count):
@@ -178,7 +185,7 @@ def attribute_spam(
     ), forged
 
 
-def _is_a_neighbour(facts: SenderFacts, business: History) -> bool:
+def is_a_neighbour(facts: SenderFacts, business: History) -> bool:
     """Tell whether a host under a business's domain is one that the business never writes from."""
     own = {address.rpartition("@")[2] for address in business["addresses"]}
     return spammer_key(facts) not in {business_key(facts), *own}
