@@ -263,7 +263,7 @@ def test_a_domain_that_several_spammers_share_vouches_for_no_new_host():
     assert "hikaricard.example is known" in says(classifier, new)
     classifier.learn(junked, "spam")
     assert "hikaricard.example is known" not in says(classifier, new)
-    assert (verdict(classifier, new), verdict(classifier, notice())) == ("spam", "ham")
+    assert (classifier.classify(new).label, verdict(classifier, notice())) == ("spam", "ham")
 
 
 @pytest.mark.parametrize("layout", ["{0}\n{1}", "{1}\n{0}", "{1}\n{0}\n{1}"])
