@@ -1,4 +1,4 @@
-"""Time the vocabulary and pruning pages, beside another checkout of jpnb.
+"""Time the three report pages, beside another checkout of jpnb.
 
 example: python benchmarks/pages.py ldcc-20140209.tar.gz --against ../jpnb-0.1.0
 """
@@ -35,7 +35,7 @@ def main() -> None:
     checkouts = Path(__file__).resolve().parents[1], options.against.resolve()
     print("| median seconds | this | other | speed |\n|---|---|---|---|")
     with TemporaryDirectory() as scratch:
-        for command in ("vocab", "prune"):
+        for command in ("vocab", "prune", "evaluate"):
             arguments = command, options.corpus.resolve(), "-o", Path(scratch, "page.html")
             runs = [[seconds(each, *arguments) for each in checkouts] for _ in range(options.runs)]
             ours, theirs = map(statistics.median, zip(*runs, strict=True))

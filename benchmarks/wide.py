@@ -18,6 +18,8 @@ COMMANDS = (
     "train {corpus} -o {model} --force",
     "info {model}",
     "classify {model} {corpus}",
+    "classify {model} {corpus} -o {copy}",
+    "test {model} {corpus} -o {page}",
     "explain {model} {one}",
     "learn {model} {label}={one}",
     "forget {model} {one}",
@@ -27,6 +29,7 @@ COMMANDS = (
     "prune {corpus} -o {page}",
     "evaluate {corpus} -o {page}",
     "train {corpus} -o {model} --force --model auto",
+    "train {corpus} -o {model} --force --tags --model multinomial",
 )
 
 
@@ -63,6 +66,7 @@ def main() -> None:
                     "label": rows[0][1],
                     "one": folder / "one.txt",
                     "page": folder / "page.html",
+                    "copy": folder / "copy.csv",
                 }
             )
         for line in COMMANDS:
