@@ -239,3 +239,8 @@ def test_a_file_with_a_valid_checksum_but_wrong_contents_is_refused(tmp_path):
             container.write(file, parts)
         with pytest.raises(jpnb.JpnbError, match="damaged"):
             jpnb.load(path)
+
+
+def test_a_cap_on_terms_keeps_the_words_of_tags_and_not_those_of_rare_sets():
+    tagger = new("multinomial", max_terms=80).fit(*tagged(600, tags=12))
+    assert tagger.score(*tagged(200, tags=12, seed=1)) > 0.97

@@ -118,7 +118,9 @@ def select(counts: Counts, listing: Listing, settings: Settings) -> Ints:
         drop(1 - unevenness(counts) > settings.max_evenness, Reason.TOO_GENERAL)
     if settings.max_terms is not None:
         kept = kept_places(reasons)
-        measure = chi_squared if settings.rank_by == "chi2" else mutual_information
+        # A tagger's labels are sets of tags, many of them tiny, and chi² would favour their words.
+        is_chi2 = settings.rank_by == "chi2" and not settings.tags
+        measure = chi_squared if is_chi2 else mutual_information
         scores = np.where(listing.pinned.take(kept), np.inf, measure(counts.take(kept)))
         surplus = np.zeros(len(counts), dtype=bool)
         surplus[kept[np.argsort(-scores, kind="stable")[settings.max_terms :]]] = True

@@ -123,7 +123,7 @@ def test_tags_go_round_the_loop(run):
     rows = [*ROWS, both, ("こんにちは", "")] * 3
     Path("t.csv").write_text("本文,タグ\n" + "".join(f"{a},{b}\n" for a, b in rows), "utf-8")
     assert "--tags" in run("train t.csv -o t.jpnb", status=1).err
-    run("train t.csv --tags -o t.jpnb")
+    run("train t.csv --tags --no-characters -o t.jpnb")
     record = json.loads(run(f"classify t.jpnb --text {both[0]} --format jsonl").out)
     assert sorted(record["tags"]) == sorted(record["probabilities"]) == ["返品", "配送"]
     for form in ("table", "csv"):
