@@ -17,7 +17,7 @@ import jpnb
 from jpnb.persistence import container
 from jpnb.persistence.migration import from_format_1, without_digits
 
-VERSION_1 = Path(__file__).parents[1] / "model_files"
+RELEASED = Path(__file__).parents[1] / "model_files"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 
 
@@ -38,8 +38,8 @@ def rewritten(path, change, part=0):
 @pytest.mark.parametrize("name", ["multinomial", "bernoulli", "nbsvm"])
 def test_version_1_files_open_whole(name):
     """Never regenerate these files: they stand for the models that users have."""
-    expected = json.loads((VERSION_1 / "v1-expected.json").read_text(encoding="utf-8"))
-    classifier = jpnb.load(VERSION_1 / f"v1-{name}.jpnb")
+    expected = json.loads((RELEASED / "v1-expected.json").read_text(encoding="utf-8"))
+    classifier = jpnb.load(RELEASED / f"v1-{name}.jpnb")
     for text, probabilities in expected[name]["answers"].items():
         assert classifier.classify(text).probabilities == pytest.approx(probabilities, abs=1e-9)
     info = classifier.info()
@@ -50,9 +50,22 @@ def test_version_1_files_open_whole(name):
         assert not any(classifier.info()["terms"].values())
 
 
+@pytest.mark.parametrize("name", ["mail", "columns", "tags", "keywords"])
+def test_version_2_files_open_whole(name):
+    """Never regenerate these files either."""
+    expected = json.loads((RELEASED / "v2-expected.json").read_text(encoding="utf-8"))[name]
+    model = jpnb.load(RELEASED / f"v2-{name}.jpnb")
+    for asked, probabilities in expected["answers"]:
+        document = asked["mail"].encode() if name == "mail" else asked
+        assert model.classify(document).probabilities == pytest.approx(probabilities, abs=1e-6)
+    assert {key: model.info()[key] for key in expected["info"]} == expected["info"]
+    assert model.learn(document, next(iter(probabilities))).added == 1
+    assert model.info()["documents"] == expected["info"]["documents"] + 1
+
+
 def test_a_version_1_model_goes_on_learning_and_saves_as_version_2(tmp_path):
-    training = json.loads((VERSION_1 / "v1-expected.json").read_text(encoding="utf-8"))["training"]
-    classifier = jpnb.load(VERSION_1 / "v1-multinomial.jpnb")
+    training = json.loads((RELEASED / "v1-expected.json").read_text(encoding="utf-8"))["training"]
+    classifier = jpnb.load(RELEASED / "v1-multinomial.jpnb")
     ledger, before = classifier.state_.ledger, classifier.predict_proba(training)
     classifier.save(tmp_path / "model")
     classifier = jpnb.load(tmp_path / "model")
@@ -69,7 +82,7 @@ def test_migration_scrubs_the_numbers_that_version_1_stored():
     words = [b"a\xfea\xfen", b"4980123\xfe<num>\xfen", b"7\xfe<num>\xfen"]
     scrubbed = without_digits(np.frombuffer(b"\xff".join(words), dtype=np.uint8)).tobytes()
     assert scrubbed.split(b"\xff") == [words[0], *[b"<num>\xfe<num>\xfen"] * 2]
-    terms = jpnb.load(VERSION_1 / "v1-multinomial.jpnb").state_.counts.terms
+    terms = jpnb.load(RELEASED / "v1-multinomial.jpnb").state_.counts.terms
     assert {word.surface for word in terms.words if word.lemma == "<num>"} <= {"<num>"}
 
 
