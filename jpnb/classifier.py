@@ -19,7 +19,7 @@ from jpnb._utils.arrays import Floats
 from jpnb._utils.files import StrPath, locked
 from jpnb._utils.labels import Label, LabelMatcher, as_label
 from jpnb.counting.batch import Batch, Record, encode
-from jpnb.counting.inputs import Texts, as_items, column, is_single
+from jpnb.counting.inputs import Row, Texts, as_items, column, is_single
 from jpnb.counting.pipeline import LabelledBatch, encode_stream, gather
 from jpnb.errors import JpnbError, LimitError
 from jpnb.persistence import model_file
@@ -44,10 +44,7 @@ if TYPE_CHECKING:
 
     from jpnb.inspection.explanation import Explanation
     from jpnb.inspection.token_trace import Token
-    from jpnb.sources import Document
     from jpnb.training.incremental import Action, Forgotten, Learned, PendingUpdates
-
-    Row = Document | dict[str, Any]
 
 
 @documenting(MODEL_PARAMETERS, TERM_PARAMETERS)
@@ -291,7 +288,7 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
 
     # Answers
 
-    def classify(self, text: "Content | Row") -> Prediction:
+    def classify(self, text: Row) -> Prediction:
         """Return the answer for one document.
 
         Parameters
@@ -421,7 +418,7 @@ class Classifier(Parameters, Estimator, RoutesMetadata):
         right = [best == match(label) for best, label in zip(predicted, given, strict=True)]
         return float(np.average(right, weights=None if sample_weight is None else [*sample_weight]))
 
-    def explain(self, text: "Content | Row", against: Label | None = None) -> "Explanation":
+    def explain(self, text: Row, against: Label | None = None) -> "Explanation":
         """Return the evidence for a document's best label, and for a rival.
 
         Parameters

@@ -31,6 +31,11 @@ def _from_numpy(value: Any) -> Any:
     return value.item() if getattr(value, "shape", None) == () else value
 
 
+def is_missing(cell: object) -> bool:
+    """pandas reads an empty cell as NaN or NA."""
+    return cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "<NA>"))
+
+
 def as_label(value: object) -> Label:
     label = _from_numpy(value)
     if not isinstance(label, str | int | float) or label != label or label == "":
@@ -155,8 +160,7 @@ def parse_tags(value: object) -> Tags:
         items = value if isinstance(value, Iterable) else [value]
     tags = set()
     for item in items:
-        # pandas reads an empty cell as NaN or NA.
-        if item is None or (not isinstance(item, str) and str(item) in ("nan", "<NA>")):
+        if is_missing(item):
             continue
         tags.add(label_text(item if isinstance(item, str) else as_label(item)))
     return tuple(sorted(tags - {"", NO_TAGS}))

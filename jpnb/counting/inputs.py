@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
-from jpnb._utils.labels import Label, as_label, label_text, parse_tags
+from jpnb._utils.labels import Label, as_label, is_missing, label_text, parse_tags
 from jpnb.counting.batch import Batch, Record
 from jpnb.errors import JpnbError
 from jpnb.mail import Mail
@@ -46,11 +46,6 @@ def is_single(given: object) -> bool:
         return True
     message = sys.modules.get("email.message")
     return message is not None and isinstance(given, message.Message)
-
-
-def is_missing(cell: object) -> bool:
-    """pandas reads an empty cell as NaN or NA."""
-    return cell is None or (not isinstance(cell, str) and str(cell) in ("nan", "<NA>"))
 
 
 def as_item(index: int, given: Any) -> Item:
